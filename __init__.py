@@ -1,0 +1,1 @@
+"""Aftermap: damaged buildings and surface ruptures from orthophotos."""

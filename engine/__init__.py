@@ -1,0 +1,1 @@
+"""Turns orthophotos into result layers. Never imports QGIS."""

@@ -1,0 +1,9 @@
+"""The failures that users are told about. Any other exception is a bug."""
+
+
+class AftermapError(Exception):
+    """A failure whose message names the cause in the user's terms."""
+
+
+class Cancelled(Exception):
+    """The user stopped the run."""

@@ -1,0 +1,39 @@
+"""What the pipeline asks of a network, and the layers that the networks share."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+IMAGENET_MEAN = (123.7, 116.3, 103.5)
+IMAGENET_DEVIATION = (58.4, 57.1, 57.4)
+
+
+class Network(nn.Module):
+    """`forward` takes normalised images and gives logits; `maps` gives what the task's objects are made from."""
+
+    # Sides of an input are multiples of this.
+    stride = 32
+
+    def maps(self, images: Tensor) -> tuple[Tensor, ...]:
+        """Probabilities as bytes, each map shaped (batch, rows, columns, channels) at a stride of its own."""
+        raise NotImplementedError
+
+
+def normalise(pixels: Tensor | np.ndarray, dtype: torch.dtype = torch.float32) -> Tensor:
+    """RGB bytes shaped (batch, rows, columns, 3) as a network's input, with channels last in memory."""
+    pixels = torch.as_tensor(pixels)
+    # Whole rows of constants keep the arithmetic vectorised; broadcasting three values does not.
+    mean, deviation = (
+        torch.tensor(values, dtype=dtype, device=pixels.device).repeat(pixels.shape[2], 1)
+        for values in (IMAGENET_MEAN, IMAGENET_DEVIATION)
+    )
+    return pixels.to(dtype).sub_(mean).div_(deviation).permute(0, 3, 1, 2)
+
+
+def as_bytes(probabilities: Tensor) -> Tensor:
+    return (probabilities * 255).round_().to(torch.uint8).permute(0, 2, 3, 1).contiguous()
+
+
+def conv_unit(inputs: int, outputs: int, kernel: int = 3, stride: int = 1, dilation: int = 1) -> nn.Sequential:
+    conv = nn.Conv2d(inputs, outputs, kernel, stride, dilation * (kernel // 2), dilation, bias=False)
+    return nn.Sequential(conv, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))

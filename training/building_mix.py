@@ -1,0 +1,97 @@
+"""Mixes earthquakes, towns and open ground in each crop, so that a survey's look says nothing about its damage."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from .augment import colour_matrix, refocus, relight
+from .building_targets import building_targets
+from .surveys import Survey
+
+SIZE = 256
+ROOF_COLOURS = np.array([(200, 70, 60), (190, 105, 80), (170, 95, 110), (60, 110, 190), (80, 140, 110), (70, 70, 75)])
+
+
+@dataclass(frozen=True)
+class Source:
+    surveys: list[Survey]
+    share: float
+    zoom: tuple[float, float] = (0.75, 1.35)
+    # Pale, blurred imagery, which is sharpened and given contrast more often than it is softened.
+    soft: bool = False
+
+
+@dataclass(frozen=True)
+class BuildingMix:
+    sources: list[Source]
+    # What shows through the holes of a source. Left black, they would give away where the buildings are.
+    backdrops: list[Source]
+
+    def __call__(self, random: np.random.Generator) -> tuple[np.ndarray, ...]:
+        crop = _varied_crop(self.sources, random)
+        if random.random() < 0.75:
+            if not crop.valid.all():
+                crop = _over(crop, _varied_crop(self.backdrops, random))
+        elif crop.valid.all():
+            valid = _random_holes(random)
+            crop = replace(crop, valid=valid, known=crop.known & valid)
+        return building_targets(replace(crop, pixels=relight(crop.pixels, random, 0.5)))
+
+
+def _varied_crop(sources: list[Source], random: np.random.Generator) -> Survey:
+    shares = np.array([source.share for source in sources])
+    source = sources[random.choice(len(sources), p=shares / shares.sum())]
+    survey = source.surveys[random.integers(len(source.surveys))]
+    crop = survey.crop(random, SIZE, np.exp(random.uniform(*np.log(source.zoom))))
+    pixels = _repaint_roofs(crop, random) if random.random() < 0.3 else crop.pixels
+    if source.soft and random.random() < 0.45:
+        pixels = _clear_haze(pixels, crop.valid, random)
+    chances = (0.15, 0.4) if source.soft else (0.45, 0.2)
+    return replace(crop, pixels=refocus(relight(pixels, random, 0.8), random, *chances))
+
+
+def _clear_haze(pixels: np.ndarray, valid: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    if not valid[::4, ::4].any():
+        return pixels
+    dark, light = np.percentile(pixels[::4, ::4][valid[::4, ::4]], (random.uniform(1, 8), 99.5), axis=0)
+    dark = dark * random.uniform(0.6, 1)
+    levels = ((np.arange(256)[:, None] - dark) / (light - dark + 1)).clip(0, 1) ** random.uniform(1, 1.7)
+    return cv2.LUT(pixels, (levels * random.uniform(210, 255)).astype(np.uint8)[:, None])
+
+
+def _repaint_roofs(crop: Survey, random: np.random.Generator) -> np.ndarray:
+    """Gives some roofs a colour that the surveys lack. Rubble keeps its own."""
+    chosen = (random.random(len(crop.classes)) < 0.4) & (crop.classes < 2)
+    chosen[0] = False
+    colour = ROOF_COLOURS[random.integers(len(ROOF_COLOURS))] * random.uniform(0.8, 1.2, 3)
+    painted = cv2.transform(crop.pixels, colour_matrix(0, 0.3) * colour[:, None] / 170)
+    alpha = cv2.blur(chosen[crop.objects].astype(np.float32), (3, 3)) ** 2
+    return cv2.blendLinear(painted, crop.pixels, alpha, 1 - alpha)
+
+
+def _over(front: Survey, back: Survey) -> Survey:
+    # Pixels at the edge of the imagery are mixed with black.
+    shown = cv2.erode(front.valid.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
+    alpha = cv2.blur(shown.astype(np.float32), (3, 3)) * shown
+    # What is left of a mostly hidden building cannot be judged.
+    whole, left = (np.bincount(part, minlength=len(back.classes)) for part in (back.objects.ravel(), back.objects[~shown]))
+    remnant = left < 0.4 * whole
+    remnant[0] = False
+    behind = np.where(back.objects > 0, back.objects + len(front.classes), 0).astype(np.uint16)
+    return Survey(
+        cv2.blendLinear(front.pixels, back.pixels, alpha, 1 - alpha),
+        shown | back.valid,
+        np.where(shown, front.known, back.known & ~remnant[back.objects]),
+        np.where(shown, front.objects, behind),
+        np.concatenate([front.classes, back.classes]),
+    )
+
+
+def _random_holes(random: np.random.Generator) -> np.ndarray:
+    valid = np.zeros((SIZE, SIZE), np.uint8)
+    angle = random.uniform(0, 90)
+    for _ in range(random.integers(6, 16)):
+        box = (tuple(random.uniform(0, SIZE, 2)), tuple(random.uniform(50, 130, 2)), angle)
+        cv2.fillConvexPoly(valid, cv2.boxPoints(box).astype(np.int32), 1)
+    return valid.view(bool)

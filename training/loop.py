@@ -1,0 +1,141 @@
+"""The training loop that every network shares."""
+
+import json
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors import safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+from torch.optim.swa_utils import AveragedModel
+
+from ..engine.feedback import Feedback
+from ..errors import AftermapError
+from ..models.network import normalise
+
+# One sample: RGB bytes, then the targets that the loss takes after the network's output.
+Sampler = Callable[[np.random.Generator], tuple[np.ndarray, ...]]
+Loss = Callable[..., Tensor]
+
+WARM_UP = 0.02
+DECAY_FROM = 0.4
+AVERAGED_SHARE = 0.1
+LONGEST_AVERAGE_STEPS = 400
+CHECKPOINT_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Training ends at whichever budget runs out first, and the learning rate follows that budget."""
+
+    steps: float = np.inf
+    seconds: float = np.inf
+    batch: int = 16
+    rate: float = 2e-3
+    seed: int = 0
+
+
+def fit(
+    network: nn.Module,
+    sample: Sampler,
+    loss_of: Loss,
+    plan: Plan,
+    checkpoint: Path,
+    feedback: Feedback,
+    device: str = "cpu",
+) -> list[tuple[float, float]]:
+    """Trains in place, from the checkpoint if there is one, and returns each step's (seconds, loss)."""
+    network.to(device=device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    average = AveragedModel(network, avg_fn=_moving_average, use_buffers=True)
+    state = nn.ModuleDict({"network": network, "average": average})
+    curve = _resume(state, checkpoint)
+    optimiser = _Optimiser(network)
+    first_step, saved = len(curve), time.monotonic()
+    start = saved - (curve[-1][0] if curve else 0)
+    try:
+        while (done := max(len(curve) / plan.steps, (time.monotonic() - start) / plan.seconds)) < 1:
+            feedback.progress(done)
+            feedback.check()
+            random = np.random.default_rng([plan.seed, len(curve)])
+            pixels, *targets = (
+                torch.from_numpy(np.stack(column)).to(device)
+                for column in zip(*(sample(random) for _ in range(plan.batch)), strict=True)
+            )
+            with torch.autocast(torch.device(device).type, torch.bfloat16, enabled=_has_bfloat16(device)):
+                output = network(normalise(pixels))
+            loss = loss_of(output, *targets)
+            if not loss.isfinite():
+                raise AftermapError("Training diverged: the loss is no longer a number.")
+            loss.backward()
+            # A resumed run has lost its momentum, so it warms up again.
+            warm = min(1, done / WARM_UP, (len(curve) - first_step + 1) / 20)
+            optimiser.step(plan.rate * min(warm, (1 - done) / (1 - DECAY_FROM)))
+            average.update_parameters(network)
+            curve.append((round(time.monotonic() - start, 2), round(loss.item(), 4)))
+            if time.monotonic() - saved > CHECKPOINT_SECONDS:
+                saved = time.monotonic()
+                _save(state, curve, checkpoint)
+    finally:
+        _save(state, curve, checkpoint)
+    network.load_state_dict(average.module.state_dict())
+    network.eval()
+    return curve
+
+
+class _Optimiser:
+    """Muon for full kernels, which needs far fewer steps than Adam does, and AdamW for the rest."""
+
+    def __init__(self, network: nn.Module) -> None:
+        self.network = network
+        weights = [weight for weight in network.parameters() if weight.requires_grad]
+        kernels = [weight for weight in weights if weight.dim() == 4 and min(weight.shape[:2]) >= 16]
+        # Muon takes matrices only. These share their kernels' memory.
+        self.matrices = {kernel: _as_matrix(kernel.detach()) for kernel in kernels}
+        self.parts = [
+            torch.optim.Muon(list(self.matrices.values()), weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.AdamW([weight for weight in weights if weight not in self.matrices], weight_decay=0.0),
+        ]
+
+    def step(self, rate: float) -> None:
+        nn.utils.clip_grad_norm_(self.network.parameters(), 5.0)
+        for kernel, matrix in self.matrices.items():
+            matrix.grad = None if kernel.grad is None else _as_matrix(kernel.grad)
+        for part in self.parts:
+            part.param_groups[0]["lr"] = rate
+            part.step()
+        self.network.zero_grad()
+
+
+def _as_matrix(kernel: Tensor) -> Tensor:
+    return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)
+
+
+def _moving_average(average: Tensor, current: Tensor, count: Tensor | int) -> Tensor:
+    if not current.is_floating_point():
+        return current
+    return average.lerp(current, 1 / min(1 + int(count) * AVERAGED_SHARE, LONGEST_AVERAGE_STEPS))
+
+
+def _has_bfloat16(device: str) -> bool:
+    if device.startswith("cuda"):
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def _save(state: nn.Module, curve: list[tuple[float, float]], checkpoint: Path) -> None:
+    scratch = checkpoint.with_name(f".{checkpoint.name}.part")
+    tensors = {name: tensor.cpu().contiguous() for name, tensor in state.state_dict().items()}
+    save_file(tensors, scratch, {"curve": json.dumps(curve)})
+    scratch.replace(checkpoint)
+
+
+def _resume(state: nn.Module, checkpoint: Path) -> list[tuple[float, float]]:
+    if not checkpoint.exists():
+        return []
+    with safe_open(checkpoint, "pt") as file:
+        state.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+        return [(seconds, loss) for seconds, loss in json.loads(file.metadata()["curve"])]
