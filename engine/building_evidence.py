@@ -1,0 +1,96 @@
+"""Sums of a network's maps over each building, and the grade and confidence that follow from them.
+
+Sums from different blocks add up, so a building gets the same answer wherever the blocks' edges fall.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import shapely
+from scipy.special import expit, softmax
+
+from ..schema import probability_field
+from .tasks import Tile
+
+# Columns of the evidence. The classes' probabilities, weighted by the core map, come last.
+PIXELS, BUILDING, CORE, CORE_SQUARED, AT_EDGE, CLASSES = range(6)
+STRIDE = 2
+EDGE_KERNEL = np.ones((3, 3), np.uint8)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The `settings` of a building model's card. The defaults suit a model that has not been calibrated."""
+
+    building: float = 0.5
+    core: float = 0.5
+    real: float = 0.4
+    # A logistic regression over `realness_features`.
+    realness: Sequence[float] = (-12.0, 6.0, 9.0, 0.0, 0.0, 0.0)
+    temperature: float = 1.0
+    class_bias: Sequence[float] | float = 0.0
+
+
+def gather(labels: np.ndarray, count: int, tile: Tile, maps: tuple[np.ndarray, ...]) -> np.ndarray:
+    """One row of evidence for each number in `labels`, a raster of the tile's core."""
+    rows, columns = np.nonzero(labels[::STRIDE, ::STRIDE])
+    owners = labels[rows * STRIDE, columns * STRIDE] - 1
+    return sum_evidence(owners, count, rows * STRIDE + tile.halo, columns * STRIDE + tile.halo, tile, maps)
+
+
+def sum_evidence(
+    owners: np.ndarray, count: int, rows: np.ndarray, columns: np.ndarray, tile: Tile, maps: tuple[np.ndarray, ...]
+) -> np.ndarray:
+    """Adds the evidence at each of the tile's given pixels to its owner's row."""
+
+    def sample(image: np.ndarray) -> np.ndarray:
+        stride = len(tile.valid) // len(image)
+        cells = rows // stride * image.shape[1] + columns // stride
+        return image.reshape(-1, *image.shape[2:]).take(cells, axis=0).T
+
+    inland = cv2.erode(tile.valid[::STRIDE, ::STRIDE].astype(np.uint8), EDGE_KERNEL)
+    building, core = sample(maps[0]) / np.float32(255)
+    classes = sample(maps[1]) * (core + np.float32(0.01))
+    values = [None, building, core, core * core, 1 - sample(inland), *classes]
+    return np.column_stack([np.bincount(owners, weights, count) for weights in values]).astype(float)
+
+
+def class_probabilities(evidence: np.ndarray, settings: Settings) -> np.ndarray:
+    sums = evidence[:, CLASSES:]
+    mean = sums / sums.sum(1, keepdims=True).clip(1e-9)
+    return softmax(np.log(mean + 1e-3) / settings.temperature + settings.class_bias, axis=1)
+
+
+def graded_fields(evidence: np.ndarray, classes: Sequence[str], settings: Settings) -> dict[str, np.ndarray]:
+    """The confidence here is that of the grade alone."""
+    probabilities = class_probabilities(evidence, settings)
+    grades = np.array(classes, object)[probabilities.argmax(1)]
+    return {
+        "damage": grades,
+        "predicted": grades.copy(),
+        **{probability_field(name): column.round(3) for name, column in zip(classes, probabilities.T, strict=True)},
+        "confidence": probabilities.max(1).round(3),
+        "cut": evidence[:, AT_EDGE] > 0,
+    }
+
+
+def realness_features(shapes: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+    """A constant; how sure the building and core maps are; convexity; size; how much of the outline is core."""
+    pixels, area = evidence[:, PIXELS].clip(1), shapely.area(shapes)
+    return np.column_stack(
+        [
+            np.ones(len(shapes)),
+            evidence[:, BUILDING] / pixels,
+            evidence[:, CORE_SQUARED] / evidence[:, CORE].clip(1e-9),
+            area / shapely.area(shapely.convex_hull(shapes)),
+            np.log(area.clip(max=1500)),
+            evidence[:, CORE] / pixels,
+        ]
+    )
+
+
+def realness(shapes: np.ndarray, evidence: np.ndarray, settings: Settings) -> np.ndarray:
+    """The probability that each outline is one real building."""
+    return expit(realness_features(shapes, evidence) @ np.asarray(settings.realness))

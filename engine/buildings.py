@@ -1,0 +1,79 @@
+"""The building task: outlines from the network's maps, and one grade and confidence for each."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import shapely
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from ..cards import Card
+from . import outlines
+from .building_evidence import Settings, gather, graded_fields, realness
+from .tasks import Objects, Tile
+
+SMALLEST_M2 = 4.0
+
+
+@dataclass(frozen=True)
+class Piece:
+    outline: shapely.Geometry
+    evidence: np.ndarray
+
+
+class Buildings:
+    halo = 96
+
+    def __init__(self, card: Card, pixel_m: float, confidence: float | None = None) -> None:
+        self.classes = card.classes
+        self.settings = Settings(**card.settings)
+        self.smallest_px = SMALLEST_M2 / pixel_m**2
+        self.confidence = confidence
+
+    def find(self, tile: Tile, maps: tuple[np.ndarray, ...]) -> tuple[Objects, list[Piece]]:
+        rows, columns = tile.core
+        # Blocks share their last row and column with the next, so that the pieces of a building share an edge.
+        mask = self._mask(tile, maps[0])[rows.start : rows.stop + 1, columns.start : columns.stop + 1]
+        shapes, labels = outlines.trace(np.ascontiguousarray(mask))
+        evidence = gather(labels[:-1, :-1], len(shapes), tile, maps)
+        at_seam = np.isin(np.arange(1, len(shapes) + 1), np.r_[labels[0], labels[-1], labels[:, 0], labels[:, -1]])
+        corner = np.array([tile.x + tile.halo, tile.y + tile.halo])
+        shapes = shapely.transform(shapes, lambda points: points + corner)
+        open_ended = at_seam & ~shapely.is_empty(shapes)
+        pieces = [Piece(*pair) for pair in zip(shapes[open_ended], evidence[open_ended], strict=True)]
+        return self._finish(shapes[~at_seam], evidence[~at_seam]), pieces
+
+    def join(self, pieces: list[Piece], done_above: float) -> tuple[Objects, list[Piece]]:
+        if not pieces:
+            return Objects(), []
+        shapes = np.array([piece.outline for piece in pieces])
+        touching = shapely.STRtree(shapes).query(shapes, "intersects")
+        groups = connected_components(coo_array((np.ones(touching.shape[1]), tuple(touching))), directed=False)[1]
+        members = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+        shapes = np.array([shapely.union_all(shapes[group]) for group in members])
+        evidence = np.array([sum(pieces[index].evidence for index in group) for group in members])
+        waits = shapely.bounds(shapes)[:, 3] > done_above
+        waiting = [Piece(*pair) for pair in zip(shapes[waits], evidence[waits], strict=True)]
+        return self._finish(shapes[~waits], evidence[~waits]), waiting
+
+    def _mask(self, tile: Tile, maps: np.ndarray) -> np.ndarray:
+        building, core = (
+            cv2.resize(channel, tile.valid.shape[::-1]) > int(255 * threshold)
+            for channel, threshold in zip(cv2.split(maps), (self.settings.building, self.settings.core), strict=True)
+        )
+        return outlines.separate((building & tile.valid).view(np.uint8), core.view(np.uint8))
+
+    def _finish(self, shapes: np.ndarray, evidence: np.ndarray) -> Objects:
+        large = shapely.area(shapes) >= self.smallest_px
+        if not large.any():
+            return Objects()
+        shapes, evidence = outlines.smooth(shapes[large], self.smallest_px), evidence[large]
+        real = realness(shapes, evidence, self.settings)
+        fields = graded_fields(evidence, self.classes, self.settings)
+        fields["confidence"] = (fields["confidence"] * real).round(3)
+        # By default a sure building is kept however unsure its grade is.
+        kept = real >= self.settings.real if self.confidence is None else fields["confidence"] >= self.confidence
+        if not kept.any():
+            return Objects()
+        return Objects(shapes[kept], {name: values[kept] for name, values in fields.items()})
