@@ -10,6 +10,8 @@ RUPTURES = "ruptures"
 GRADES = ("intact", "slight", "severe", "collapsed")
 REVIEWS = ("pending", "confirmed", "changed", "rejected", "added")
 PENDING, CONFIRMED, CHANGED, REJECTED, ADDED = REVIEWS
+# The review panel adds this field: an object was drawn for the random sample, or reviewed by choice after it began.
+SAMPLE_FIELD, DRAWN, LATER = "sample", "drawn", "later"
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
