@@ -11,7 +11,7 @@ GRADES = ("intact", "slight", "severe", "collapsed")
 REVIEWS = ("pending", "confirmed", "changed", "rejected", "added")
 PENDING, CONFIRMED, CHANGED, REJECTED, ADDED = REVIEWS
 # The review panel adds this field: an object was drawn for the random sample, or reviewed by choice after it began.
-SAMPLE_FIELD, DRAWN, LATER = "sample", "drawn", "later"
+SAMPLE_FIELD, DRAWN, LATER = "rnd_sample", "drawn", "later"
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
