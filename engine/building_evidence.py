@@ -17,6 +17,8 @@ from .tasks import Tile
 # Columns of the evidence. The classes' probabilities, weighted by the core map, come last.
 PIXELS, BUILDING, CORE, CORE_SQUARED, AT_EDGE, CLASSES = range(6)
 STRIDE = 2
+# Rubble that the core map misses must still outvote a corner of the neighbour's roof.
+LEAST_SAY = 0.1
 EDGE_KERNEL = np.ones((3, 3), np.uint8)
 
 
@@ -41,9 +43,15 @@ def gather(labels: np.ndarray, count: int, tile: Tile, maps: tuple[np.ndarray, .
 
 
 def sum_evidence(
-    owners: np.ndarray, count: int, rows: np.ndarray, columns: np.ndarray, tile: Tile, maps: tuple[np.ndarray, ...]
+    owners: np.ndarray,
+    count: int,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    tile: Tile,
+    maps: tuple[np.ndarray, ...],
+    say: np.ndarray | float = 1.0,
 ) -> np.ndarray:
-    """Adds the evidence at each of the tile's given pixels to its owner's row."""
+    """Adds the evidence at each of the tile's given pixels to its owner's row. `say` weighs their grades."""
 
     def sample(image: np.ndarray) -> np.ndarray:
         stride = len(tile.valid) // len(image)
@@ -52,7 +60,7 @@ def sum_evidence(
 
     inland = cv2.erode(tile.valid[::STRIDE, ::STRIDE].astype(np.uint8), EDGE_KERNEL)
     building, core = sample(maps[0]) / np.float32(255)
-    classes = sample(maps[1]) * (core + np.float32(0.01))
+    classes = sample(maps[1]) * ((core + np.float32(LEAST_SAY)) * say)
     values = [None, building, core, core * core, 1 - sample(inland), *classes]
     return np.column_stack([np.bincount(owners, weights, count) for weights in values]).astype(float)
 

@@ -37,6 +37,8 @@ class Plan:
     batch: int = 16
     rate: float = 2e-3
     seed: int = 0
+    # For fine-tuning: one village must not overwrite the batch statistics of all that was learned before.
+    keep_statistics: bool = False
 
 
 def fit(
@@ -50,6 +52,9 @@ def fit(
 ) -> list[tuple[float, float]]:
     """Trains in place, from the checkpoint if there is one, and returns each step's (seconds, loss)."""
     network.to(device=device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    for layer in network.modules():
+        if plan.keep_statistics and isinstance(layer, nn.BatchNorm2d):
+            layer.eval()
     average = AveragedModel(network, avg_fn=_moving_average, use_buffers=True)
     state = nn.ModuleDict({"network": network, "average": average})
     curve = _resume(state, checkpoint)

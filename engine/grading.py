@@ -1,0 +1,85 @@
+"""Grades footprints that the user brings, in place of the outlines that the network would draw."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import shapely
+
+from ..cards import Card
+from ..schema import GRADES
+from .building_evidence import BUILDING, CLASSES, PIXELS, STRIDE, Settings, graded_fields, sum_evidence
+from .buildings import Buildings
+from .tasks import Objects, Tile
+
+# Footprints lie metres off their roofs, so pixels have more say the further inside they are, up to this depth.
+FULL_SAY_M = 4.0
+LEAST_COVER = 0.5
+# With less roof than this in sight, a footprint may hold trees, a landslide or bare ground.
+LEAST_BUILDING = 0.1
+SURE_BUILDING = 0.4
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """What one block saw of some footprints."""
+
+    indices: np.ndarray
+    evidence: np.ndarray
+
+
+class Grading:
+    """A task that makes no objects: it collects evidence, and `fields` answers for every footprint at the end."""
+
+    halo = Buildings.halo
+
+    def __init__(self, card: Card, pixel_m: float, footprints: np.ndarray) -> None:
+        """The footprints are valid polygons in grid pixels. They may overlap, or be empty or None."""
+        self.classes = card.classes
+        self.settings = Settings(**card.settings)
+        self.full_say = FULL_SAY_M / pixel_m / STRIDE
+        self.footprints = shapely.STRtree(footprints)
+        self.evidence = np.zeros((len(footprints), CLASSES + len(card.classes)))
+
+    def find(self, tile: Tile, maps: tuple[np.ndarray, ...]) -> tuple[Objects, list[Sighting]]:
+        height, width = tile.valid.shape
+        indices = self.footprints.query(shapely.box(tile.x, tile.y, tile.x + width, tile.y + height))
+        if not len(indices):
+            return Objects(), []
+        counted = np.zeros_like(tile.valid)
+        counted[tile.core] = tile.valid[tile.core]
+        shapes = shapely.transform(self.footprints.geometries[indices], lambda xy: (xy - (tile.x, tile.y) - 0.5) / STRIDE)
+        cells = [self._cells(shape, counted[::STRIDE, ::STRIDE]) for shape in shapes]
+        owners = np.repeat(np.arange(len(cells)), [len(rows) for rows, _, _ in cells])
+        rows, columns, say = (np.concatenate(column) for column in zip(*cells, strict=True))
+        evidence = sum_evidence(owners, len(indices), rows * STRIDE, columns * STRIDE, tile, maps, say)
+        return Objects(), [Sighting(indices, evidence)]
+
+    def join(self, pieces: list[Sighting], done_above: float) -> tuple[Objects, list[Sighting]]:
+        for piece in pieces:
+            self.evidence[piece.indices] += piece.evidence
+        return Objects(), []
+
+    def fields(self) -> dict[str, np.ndarray]:
+        """One row for each footprint. One that was not assessed has no grade, probabilities or confidence."""
+        fields = graded_fields(self.evidence, self.classes, self.settings)
+        pixels = self.evidence[:, PIXELS]
+        cover = pixels * STRIDE**2 / np.nan_to_num(shapely.area(self.footprints.geometries)).clip(1)
+        building = self.evidence[:, BUILDING] / pixels.clip(1)
+        fields["confidence"] = (fields["confidence"] * (building / SURE_BUILDING).clip(max=1)).round(3)
+        nothing_in_sight = (building < LEAST_BUILDING) & ~np.isin(fields["damage"], GRADES[2:])
+        for name in fields.keys() - {"cut"}:
+            fields[name][(cover < LEAST_COVER) | nothing_in_sight] = None
+        return fields
+
+    def _cells(self, shape: shapely.Geometry, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The rows and columns of the counted cells under a shape, and the say of each."""
+        bounds = shapely.bounds(shape)
+        left, top = (np.floor(bounds[:2]) - 1).clip(0).astype(int)
+        right, bottom = np.minimum(np.ceil(bounds[2:]) + 2, counted.shape[::-1]).astype(int)
+        mask = np.zeros((max(bottom - top, 1), max(right - left, 1)), np.uint8)
+        rings = [shapely.get_coordinates(ring) - (left, top) for ring in shapely.get_rings(shapely.get_parts(shape))]
+        cv2.fillPoly(mask, [(ring * 8).round().astype(np.int32) for ring in rings], 1, shift=3)
+        depth = cv2.distanceTransform(mask, cv2.DIST_L2, 3)
+        rows, columns = np.nonzero(mask & counted[top:bottom, left:right])
+        return rows + top, columns + left, (depth[rows, columns] / self.full_say).clip(max=1)

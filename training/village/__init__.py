@@ -1,0 +1,1 @@
+"""Generated villages with known buildings and damage, for training, tests and the demo."""
