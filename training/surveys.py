@@ -48,6 +48,14 @@ class Survey:
         valid, known = (warp(mask.view(np.uint8)).view(bool) for mask in (self.valid, self.known))
         return Survey(warp(self.pixels, cv2.INTER_LINEAR), valid, known, warp(self.objects), self.classes)
 
+    def halved(self) -> "Survey":
+        """The same at twice the pixel size. Scenes are drawn finer than they are seen."""
+        rows, columns = (side // 2 * 2 for side in self.valid.shape)
+        first, last = np.s_[0:rows:2, 0:columns:2], np.s_[1:rows:2, 1:columns:2]
+        pixels = cv2.resize(self.pixels[:rows, :columns], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        valid = self.valid[first] & self.valid[last]
+        return Survey(pixels, valid, valid & self.known[last], self.objects[last].copy(), self.classes)
+
     def within(self, area: np.ndarray) -> "Survey":
         """The same imagery, teaching only inside this mask."""
         return replace(self, known=self.known & area)
