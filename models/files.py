@@ -8,11 +8,12 @@ from safetensors.torch import load, save
 
 from ..cards import Card, model_path, read_card
 from ..errors import AftermapError
+from .cracknet import CrackNet
 from .network import Network
 from .roofnet import RoofNet
 
 # Each takes the number of classes, the card's options and `pretrained`.
-ARCHITECTURES: dict[str, type[Network]] = {"roofnet": RoofNet}
+ARCHITECTURES: dict[str, type[Network]] = {"cracknet": CrackNet, "roofnet": RoofNet}
 
 
 @dataclass(frozen=True)

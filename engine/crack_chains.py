@@ -1,0 +1,31 @@
+"""Strings paths together end to end. The first end of path i has the number 2i, and its last end 2i + 1."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+
+def cheapest_pairs(candidates: np.ndarray, costs: np.ndarray) -> dict[int, int]:
+    """Each end's partner, taking the cheapest of the candidate pairs first."""
+    partners: dict[int, int] = {}
+    for one, other in candidates[np.argsort(costs, kind="stable")].tolist():
+        if one not in partners and other not in partners:
+            partners[one], partners[other] = other, one
+    return partners
+
+
+def chains(count: int, partners: dict[int, int]) -> Iterator[list[int]]:
+    """For each chain, the ends at which it enters its paths. A ring is opened at any of its links."""
+    seen = [False] * count
+    for end in sorted(range(2 * count), key=partners.__contains__):
+        chain = []
+        while not seen[end // 2]:
+            seen[end // 2] = True
+            chain.append(end)
+            end = partners.get(end ^ 1, end)
+        if chain:
+            yield chain
+
+
+def from_end(paths: list[np.ndarray], end: int) -> np.ndarray:
+    return paths[end // 2][:: -1 if end % 2 else 1]

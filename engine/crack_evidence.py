@@ -1,0 +1,85 @@
+"""What is measured along a centre line, and how sure that makes us of the line."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.special import expit, logit
+
+from .tasks import Tile
+
+# The columns of a line's points.
+X, Y, PROBABILITY, WIDTH, COMPANY, NEAR_EDGE = range(6)
+# A point this many pixels from the end of the imagery is at its edge.
+EDGE_REACH = 7
+# Cracks within this many pixels keep a point company. Ruptures come in belts, and false alarms alone.
+COMPANY_REACH = 48
+NORMAL_REACH = 4
+PROFILE = np.arange(-32, 33)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A rupture card's `settings`. With these defaults a line's confidence is its mean probability."""
+
+    # Lines follow the pixels above this probability.
+    floor: float = 0.4
+    # Lines under this confidence are left out.
+    confidence: float = 0.5
+    # A logistic model of whether a line is real, with one weight for each term of `evidence`.
+    weights: tuple[float, ...] = (0, 1, 0, 0)
+
+    def confidence_in(self, points: np.ndarray) -> float:
+        return float(expit(evidence(points) @ self.weights))
+
+
+def evidence(points: np.ndarray) -> np.ndarray:
+    probability, company = points[:, [PROBABILITY, COMPANY]].mean(0, dtype=float)
+    return np.array([1, logit(np.clip(probability, 0.01, 0.99)), np.log(len(points)), np.log1p(company)])
+
+
+def measured(paths: list[np.ndarray], tile: Tile, probability: np.ndarray, radii: np.ndarray) -> list[np.ndarray]:
+    """Each path's points, placed on the working grid."""
+    pixels = np.concatenate(paths)
+    x, y = pixels.T
+    normals = np.concatenate([_normals(path) for path in paths])
+    columns = (
+        x + tile.x,
+        y + tile.y,
+        probability[y, x] / 255,
+        _widths(tile.pixels, pixels, normals, radii[y, x]),
+        _sums_around(probability, pixels, COMPANY_REACH) / 255,
+        _sums_around((~tile.valid).view(np.uint8), pixels, EDGE_REACH) > 0,
+    )
+    return np.split(np.column_stack(columns), np.cumsum([len(path) for path in paths])[:-1])
+
+
+def _normals(path: np.ndarray) -> np.ndarray:
+    places = np.arange(len(path))
+    steps = path[np.minimum(places + NORMAL_REACH, len(path) - 1)] - path[np.maximum(places - NORMAL_REACH, 0)]
+    return steps[:, ::-1] * [-1, 1] / np.maximum(np.hypot(*steps.T), 1)[:, None]
+
+
+def _sums_around(image: np.ndarray, pixels: np.ndarray, reach: int) -> np.ndarray:
+    sums = cv2.integral(image, sdepth=cv2.CV_64F)
+    (left, top), (right, bottom) = (np.clip(pixels + step, 0, image.shape[::-1]).T for step in (-reach, reach + 1))
+    return sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
+
+
+def _widths(image: np.ndarray, pixels: np.ndarray, normals: np.ndarray, radii: np.ndarray) -> np.ndarray:
+    """The width of the dark band across each point: the area of its dip in brightness, over the dip's depth."""
+    rows, columns = image.shape[:2]
+    x, y = (
+        np.clip(np.rint(pixels[:, [axis]] + normals[:, [axis]] * PROFILE), 0, side - 1).astype(np.int32)
+        for axis, side in enumerate((columns, rows))
+    )
+    brightness = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)[y, x]
+    # The network marks only the middle of a wide crack.
+    reach = np.minimum(1.6 * radii + 1, PROFILE[-1] - 3)[:, None]
+    within = np.abs(PROFILE) <= reach
+    banks = ~within & (np.abs(PROFILE) <= reach + 3)
+    dip = ((brightness * banks).sum(1) / banks.sum(1))[:, None] - brightness
+    depth = (dip * within).max(1, keepdims=True)
+    # Shallower parts are the grain of the ground.
+    area = (dip * (within & (dip > depth / 4))).sum(1)
+    return np.where((depth[:, 0] > 0) & (radii > 0), area / np.maximum(depth[:, 0], 1e-6), np.nan)

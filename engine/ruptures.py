@@ -1,0 +1,91 @@
+"""Turns a rupture network's crack probability into centre lines."""
+
+import cv2
+import numpy as np
+import shapely
+from scipy.ndimage import gaussian_filter1d
+
+from ..cards import Card
+from .crack_evidence import NEAR_EDGE, WIDTH, Settings, measured
+from .crack_seams import Stretch, joined, stretches_within
+from .crack_skeleton import centre_lines
+from .tasks import Objects, Tile
+
+# In pixels.
+SHORTEST_LINE = 12
+LARGEST_PINHOLE = 40
+# The outermost pixels of imagery are often darkened by resampling or compression.
+FRINGE = 3
+SMOOTHING = 1.5
+SIMPLIFICATION = 0.3
+
+
+class Ruptures:
+    halo = 64
+
+    def __init__(self, card: Card, pixel_m: float, confidence: float | None = None) -> None:
+        self.settings = Settings(**card.settings)
+        self.pixel_m = pixel_m
+        self.confidence = self.settings.confidence if confidence is None else confidence
+
+    def find(self, tile: Tile, maps: tuple[np.ndarray, ...]) -> tuple[Objects, list[Stretch]]:
+        return self._sorted_out(stretches_in(tile, np.ascontiguousarray(maps[0][..., 0]), self.settings.floor))
+
+    def join(self, pieces: list[Stretch], done_above: float) -> tuple[Objects, list[Stretch]]:
+        return self._sorted_out(joined(pieces, done_above))
+
+    def _sorted_out(self, stretches: list[Stretch]) -> tuple[Objects, list[Stretch]]:
+        lines = [stretch.points for stretch in stretches if stretch.whole and is_plausible(stretch.points)]
+        lines = [points for points in lines if self.settings.confidence_in(points) >= self.confidence]
+        return self._objects(lines) if lines else Objects(), [stretch for stretch in stretches if not stretch.whole]
+
+    def _objects(self, lines: list[np.ndarray]) -> Objects:
+        fields = {
+            "width_m": np.array([_typical_width(points) * self.pixel_m for points in lines]),
+            "confidence": np.array([self.settings.confidence_in(points) for points in lines]),
+            "cut": np.array([points[[0, -1], NEAR_EDGE].any() for points in lines]),
+        }
+        return Objects(np.array([smooth_line(points) for points in lines]), fields)
+
+
+def stretches_in(tile: Tile, probability: np.ndarray, floor: float) -> list[Stretch]:
+    """The parts of centre lines that lie in the tile's core."""
+    if probability.max() <= floor * 255:
+        return []
+    mask = _crack_mask(probability, tile.valid, floor)
+    radii = cv2.distanceTransform(mask, cv2.DIST_L2, cv2.DIST_MASK_3)
+    if not (paths := centre_lines(mask.view(bool), radii)):
+        return []
+    origin = np.array([tile.x, tile.y])
+    core = origin + tile.halo, origin + mask.shape[::-1] - tile.halo
+    return [part for points in measured(paths, tile, probability, radii) for part in stretches_within(points, *core)]
+
+
+def is_plausible(points: np.ndarray) -> bool:
+    """Neither a speck, nor a line that follows the edge of the imagery."""
+    return bool(np.hypot(*np.ptp(points[:, :2], axis=0)) >= SHORTEST_LINE and points[:, NEAR_EDGE].mean() < 0.7)
+
+
+def smooth_line(points: np.ndarray) -> shapely.LineString:
+    """Runs from its northern end, however the blocks fell. The ends stay where they are."""
+    centres = points[:: 1 if tuple(points[0, 1::-1]) < tuple(points[-1, 1::-1]) else -1, :2] + 0.5
+    reach = int(4 * SMOOTHING)
+    mirrored = np.pad(centres, ((reach, reach), (0, 0)), "reflect", reflect_type="odd")
+    smooth = gaussian_filter1d(mirrored, SMOOTHING, axis=0, radius=reach)[reach:-reach]
+    return shapely.simplify(shapely.LineString(smooth), SIMPLIFICATION, preserve_topology=False)
+
+
+def _crack_mask(probability: np.ndarray, valid: np.ndarray, floor: float) -> np.ndarray:
+    mask = (probability > int(floor * 255)).view(np.uint8)
+    if not valid.all():
+        mask &= cv2.erode(valid.view(np.uint8), np.ones((2 * FRINGE + 1,) * 2, np.uint8))
+    # Thinning would draw a ring around each pinhole.
+    for outline in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        if 0 < cv2.contourArea(outline, oriented=True) <= LARGEST_PINHOLE:
+            cv2.fillPoly(mask, [outline], 1)
+    return mask
+
+
+def _typical_width(points: np.ndarray) -> float:
+    widths = points[~np.isnan(points[:, WIDTH]), WIDTH]
+    return float(np.median(widths)) if len(widths) else np.nan

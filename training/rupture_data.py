@@ -1,0 +1,99 @@
+"""Reads the rupture recipe's data, and splits it by site so that thresholds are chosen on unseen ground."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pyogrio.raw
+import rasterio
+import rasterio.features
+import rasterio.warp
+import shapely
+
+from .surveys import Survey, bare
+
+HELD_OUT_SITES = ("brighton", "garfield")
+# One pavement frame in this many is held out, and this share of each town, in the east.
+HELD_OUT_FRAMES = 7
+HELD_OUT_SHARE = 0.15
+MAPPED_TOWNS = ("footprints/banepa", "footprints/zanzibar")
+OTHER_TOWNS = ("orthos/banepa_east", "orthos/namie", "damage/ludian_train")
+# Only this many rows and columns of the other towns are used, about their middles.
+LARGEST_TOWN = 4096
+MARGIN = 48
+
+
+@dataclass(frozen=True)
+class RuptureData:
+    ground: list[Survey]
+    pavement: list[Survey]
+    # Towns whose roofs are their objects, and towns without outlines.
+    mapped_towns: list[Survey]
+    other_towns: list[Survey]
+
+
+def read_data(folder: Path, held_out: bool) -> RuptureData:
+    grounds = sorted((folder / "rupture" / "ground").glob("*.jpg"))
+    roads = sorted((folder / "rupture" / "pavement").glob("*.jpg"))
+    return RuptureData(
+        [_inland(bare(_rgb(path))) for path in grounds if path.name.startswith(HELD_OUT_SITES) == held_out],
+        [_road(path) for path in roads if (int(path.stem.split("_")[1]) % HELD_OUT_FRAMES == 0) == held_out],
+        [_part(_mapped_town(folder / name), held_out) for name in MAPPED_TOWNS],
+        [_part(_other_town(folder / name), held_out) for name in OTHER_TOWNS],
+    )
+
+
+def _rgb(path: Path) -> np.ndarray:
+    return np.asarray(cv2.imread(str(path), cv2.IMREAD_COLOR_RGB))
+
+
+def _inland(survey: Survey) -> Survey:
+    """Crops centred at an image's very edge would be mostly black."""
+    inner = np.zeros_like(survey.known)
+    inner[MARGIN:-MARGIN, MARGIN:-MARGIN] = True
+    return centred_on(survey, survey.within(inner).spots)
+
+
+def centred_on(survey: Survey, spots: np.ndarray) -> Survey:
+    """The same survey, cropped only about these (x, y)."""
+    survey = replace(survey)
+    vars(survey)["spots"] = spots
+    return survey
+
+
+def _road(path: Path) -> Survey:
+    cracks = _rgb(path.with_suffix(".png"))[..., 0] > 127
+    return _inland(replace(bare(_rgb(path)), objects=cracks.astype(np.uint16)))
+
+
+def _town(source: rasterio.DatasetReader, window: rasterio.windows.Window | None = None) -> Survey:
+    valid = source.dataset_mask(window=window) > 0
+    pixels = np.ascontiguousarray(source.read((1, 2, 3), window=window).transpose(1, 2, 0)) * valid[..., None]
+    return replace(bare(pixels), valid=valid, known=valid)
+
+
+def _mapped_town(stem: Path) -> Survey:
+    meta, _, outlines, _ = pyogrio.raw.read(stem.with_suffix(".geojson"), columns=[])
+    with rasterio.open(stem.with_suffix(".tif")) as source:
+        roofs = rasterio.warp.transform_geom(meta["crs"], source.crs, list(shapely.from_wkb(outlines)))
+        objects = rasterio.features.rasterize(roofs, source.shape, transform=source.transform, dtype="uint16")
+        return replace(_town(source), objects=objects)
+
+
+def _other_town(stem: Path) -> Survey:
+    with rasterio.open(stem.with_suffix(".tif")) as source:
+        rows, columns = (
+            slice(max(side - LARGEST_TOWN, 0) // 2, min((side + LARGEST_TOWN) // 2, side)) for side in source.shape
+        )
+        return _town(source, rasterio.windows.Window.from_slices(rows, columns))
+
+
+def _part(town: Survey, held_out: bool) -> Survey:
+    from_west = np.cumsum(town.valid.sum(0))
+    split = np.searchsorted(from_west, from_west[-1] * (1 - HELD_OUT_SHARE))
+    part = np.s_[:, split:] if held_out else np.s_[:, :split]
+    pixels, valid, known, objects = (
+        np.ascontiguousarray(plane[part]) for plane in (town.pixels, town.valid, town.known, town.objects)
+    )
+    return Survey(pixels, valid, known, objects, town.classes)

@@ -1,0 +1,58 @@
+"""Shows the network again the ground on which it raised false alarms. Such ground is rare, and surveys are vast."""
+
+from collections import deque
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from torch import Tensor
+
+from .crack_targets import crack_loss
+from .rupture_mix import ROAD_SHARE, RuptureMix, Scene
+
+REPLAYED_SHARE = 0.3
+REMEMBERED_SCENES = 2500
+FEWEST_SCENES = 100
+# A scene is hard when this many pixels away from any crack have a logit above this.
+ALARM_PIXELS = 25
+ALARM_LOGIT = -1.0
+
+
+class Miner:
+    """`sample` and `loss` go to `fit` together: the loss sees how each of the batch's scenes fared."""
+
+    def __init__(self, mix: RuptureMix) -> None:
+        self.mix = mix
+        self.hard: deque[Scene] = deque(maxlen=REMEMBERED_SCENES)
+        # A scene that was replayed is not kept again, or the few that are truly cracked would take over.
+        self.fresh: list[Scene | None] = []
+
+    def sample(self, random: np.random.Generator) -> tuple[np.ndarray, ...]:
+        choice, fresh = random.random(), None
+        if choice < ROAD_SHARE:
+            crop = self.mix.road(random)
+        elif choice > 1 - REPLAYED_SHARE and len(self.hard) >= FEWEST_SCENES:
+            crop = self.mix.cracked(_turned(self.hard[random.integers(len(self.hard))], random), random)
+        else:
+            fresh = self.mix.scene(random)
+            crop = self.mix.cracked(fresh, random)
+        self.fresh.append(fresh)
+        return self.mix.finished(crop, random)
+
+    def loss(self, logits: Tensor, cracks: Tensor, known: Tensor) -> Tensor:
+        alarms = (logits.detach()[:, 0] > ALARM_LOGIT).cpu().numpy()
+        for scene, alarm, truth in zip(self.fresh, alarms, cracks.cpu().numpy(), strict=True):
+            near = cv2.dilate(truth.view(np.uint8), np.ones((15, 15), np.uint8)).view(bool)
+            if scene and np.count_nonzero(alarm & ~near) >= ALARM_PIXELS:
+                self.hard.append(replace(scene, cracked=scene.cracked * 0.7))
+        self.fresh.clear()
+        return crack_loss(logits, cracks, known)
+
+
+def _turned(scene: Scene, random: np.random.Generator) -> Scene:
+    turns, step = random.integers(4), random.choice([-1, 1])
+    planes = {
+        name: np.ascontiguousarray(np.rot90(getattr(scene.crop, name), turns)[::step])
+        for name in ("pixels", "valid", "known", "objects")
+    }
+    return replace(scene, crop=replace(scene.crop, **planes))
