@@ -13,7 +13,7 @@ from . import outlines
 from .building_evidence import Settings, gather, graded_fields, realness
 from .tasks import Objects, Tile
 
-SMALLEST_M2 = 4.0
+SMALLEST_M2 = 3.0
 
 
 @dataclass(frozen=True)

@@ -30,11 +30,11 @@ class BuildingMix:
 
     def __call__(self, random: np.random.Generator) -> tuple[np.ndarray, ...]:
         crop = _varied_crop(self.sources, random)
-        if random.random() < 0.75:
-            if not crop.valid.all():
-                crop = _over(crop, _varied_crop(self.backdrops, random))
-        elif crop.valid.all():
-            valid = _random_holes(random)
+        if random.random() < 0.75 and not crop.valid.all():
+            crop = _over(crop, _varied_crop(self.backdrops, random))
+        if random.random() < 0.3:
+            # Chips leave out the neighbours that their edges cut, but a cut building is still a building.
+            valid = crop.valid & ~_gaps(random)
             crop = replace(crop, valid=valid, known=crop.known & valid)
         return building_targets(replace(crop, pixels=relight(crop.pixels, random, 0.5)))
 
@@ -88,10 +88,10 @@ def _over(front: Survey, back: Survey) -> Survey:
     )
 
 
-def _random_holes(random: np.random.Generator) -> np.ndarray:
-    valid = np.zeros((SIZE, SIZE), np.uint8)
-    angle = random.uniform(0, 90)
-    for _ in range(random.integers(6, 16)):
-        box = (tuple(random.uniform(0, SIZE, 2)), tuple(random.uniform(50, 130, 2)), angle)
-        cv2.fillConvexPoly(valid, cv2.boxPoints(box).astype(np.int32), 1)
-    return valid.view(bool)
+def _gaps(random: np.random.Generator) -> np.ndarray:
+    gaps = np.zeros((SIZE, SIZE), np.uint8)
+    angle = random.choice([0, random.uniform(0, 90)])
+    for _ in range(random.integers(1, 4)):
+        box = (tuple(random.uniform(0, SIZE, 2)), tuple(random.permutation([random.uniform(12, 70), 300])), angle)
+        cv2.fillConvexPoly(gaps, cv2.boxPoints(box).astype(np.int32), 1)
+    return gaps.view(bool)

@@ -26,6 +26,11 @@ def draw_roof(canvas: Canvas, length: float, width: float, angle: float) -> tupl
         patch = _pitched(canvas, height, shadow, metal=style == "metal")
     if random.random() < (0.75 if style == "flat" else 0.3):
         _add_fittings(canvas, patch, shadow, int(length * width * random.uniform(0.01, 0.15) / max(1, width / 10) ** 2) + 1)
+    if width < 14 and random.random() < 0.2:
+        # A lean-to of other sheets belongs to the same house.
+        lean_to = _pitched(canvas, height[::-1].copy(), shadow, metal=True)
+        edge = int(shape[1] * random.uniform(0.12, 0.3))
+        patch[:, :edge] = lean_to[:, :edge]
     return patch.clip(0, 255).astype(np.uint8), mask
 
 

@@ -1,6 +1,6 @@
 """Lays out whole villages, and damages the roofs of real towns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import cv2
 import numpy as np
@@ -54,10 +54,14 @@ class Village:
             self.objects[window][roof] = len(self.classes)
             self.classes.append(GRADES.index(grade))
 
-    def add_houses(self, count: int, gap: float = 0, shares: Sequence[float] = GRADE_SHARES) -> None:
+    def add_houses(self, count: int, gap: float = 0, widths: tuple[float, float] = (3.5, 17)) -> None:
         for _ in range(count):
-            width = np.exp(self.random.uniform(np.log(3.5), np.log(17)))
-            self.add_building(width * self.random.uniform(1, 2), width, self.random.choice(GRADES, p=shares), gap)
+            width = np.exp(self.random.uniform(*np.log(widths)))
+            self.add_building(width * self.random.uniform(1, 2), width, self.random.choice(GRADES, p=GRADE_SHARES), gap)
+
+    def add_sheds(self, count: int) -> None:
+        for width in self.random.uniform(2, 3.5, count):
+            self.add_building(width * self.random.uniform(1, 1.6), width, "intact")
 
     def add_extras(self, density: float = 1) -> None:
         for draw, per_hectare, lengths, widths in EXTRAS:
@@ -101,6 +105,7 @@ def random_village(random: np.random.Generator, side: float, pixel_m: float, gro
     village.add_houses(12)
     village.add_extras()
     village.add_houses(random.integers(30, 90))
+    village.add_sheds(random.integers(20))
     village.add_trees(random.integers(40))
     return village.survey()
 
