@@ -5,5 +5,9 @@ class AftermapError(Exception):
     """A failure whose message names the cause in the user's terms."""
 
 
+class TooCoarse(AftermapError):
+    """The imagery is sound, but its pixels are too large for this model."""
+
+
 class Cancelled(Exception):
     """The user stopped the run."""

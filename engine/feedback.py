@@ -23,3 +23,20 @@ class Feedback:
     def check(self) -> None:
         if self.cancelled.is_set():
             raise Cancelled
+
+
+class Share(Feedback):
+    """For one step of a longer job, which takes the progress from `start` to `end`."""
+
+    def __init__(self, whole: Feedback, start: float, end: float) -> None:
+        self.cancelled = whole.cancelled
+        self._whole, self._start, self._end = whole, start, end
+
+    def progress(self, fraction: float) -> None:
+        self._whole.progress(self._start + fraction * (self._end - self._start))
+
+    def info(self, text: str) -> None:
+        self._whole.info(text)
+
+    def warning(self, text: str) -> None:
+        self._whole.warning(text)

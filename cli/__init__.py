@@ -1,0 +1,1 @@
+"""The command line, and the worker that serves the same commands to QGIS."""

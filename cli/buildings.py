@@ -1,0 +1,16 @@
+"""Find buildings and grade their damage."""
+
+import argparse
+from typing import Any
+
+from ..engine.feedback import Feedback
+from ..schema import BUILDINGS
+from . import mapping
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    mapping.declare(parser)
+
+
+def run(arguments: argparse.Namespace, feedback: Feedback) -> dict[str, Any]:
+    return mapping.run(BUILDINGS, arguments, feedback)
