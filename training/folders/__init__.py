@@ -1,0 +1,1 @@
+"""Reads folders of pictures that were annotated in labelme's or COCO's format."""

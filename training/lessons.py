@@ -1,0 +1,118 @@
+"""Decides where crops are taken: mostly at the user's labels, and partly where the parent's skill is kept."""
+
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+import shapely
+
+from ..errors import AftermapError
+from ..schema import BUILDINGS, GRADES
+from .answers import Answers
+from .areas import mostly_in
+from .crack_targets import LINE_PIXELS
+from .labelled_tiles import LabelledTiles, burn
+from .labels import BACKGROUND, UNKNOWN, Labels
+from .surveys import SPOT_SPACING, UNGRADED, Survey
+from .village.scenes import random_village
+
+PLACES = 8000
+# Shares of the crops, among those kinds that there are.
+LABELLED, COMPLETE, GUESSED, GENERATED = 0.6, 0.35, 0.25, 0.1
+# A class with fewer labels than this is also taught from the parent's sure answers.
+SCARCE = 10
+SURE = 0.5
+OFF_CENTRE = 40
+VILLAGES, VILLAGE_M = 4, 130
+
+
+@dataclass(frozen=True)
+class Place(Survey):
+    """A survey whose crops are all taken at one spot. It shares the survey's arrays."""
+
+    centre: np.ndarray = field(default_factory=lambda: np.zeros(2))
+
+    @property
+    def spots(self) -> np.ndarray:
+        return self.centre[None]
+
+
+def lessons(labelled: LabelledTiles, held: shapely.Geometry, parent: Answers | None) -> list[Survey]:
+    """Places to draw from evenly. Nothing is taught in the held-out area."""
+    labels, random = labelled.labels, np.random.default_rng(0)
+    allowed = [burn(held, tile) == 0 for tile in labelled.tiles]
+    surveys = [survey.within(mask) for survey, mask in zip(labelled.surveys(), allowed, strict=True)]
+    places = _at_objects(surveys, LABELLED, random)
+    if not labels.is_partial:
+        places += _anywhere(surveys, COMPLETE, random)
+    elif (labels.kinds == BACKGROUND).any():
+        rejected = [burn(labels.shapes[labels.kinds == BACKGROUND], tile) > 0 for tile in labelled.tiles]
+        share = LABELLED * np.sqrt((labels.kinds == BACKGROUND).mean()) / 2
+        places += _drawn(
+            surveys, [_spots(s.known & mask) for s, mask in zip(surveys, rejected, strict=True)], share, random
+        )
+    if not places:
+        raise AftermapError("The labels leave nothing to learn from.")
+    if parent and labels.is_partial:
+        guessed = _with_guesses(labelled, held, parent)
+        places += _anywhere(
+            [survey.within(mask) for survey, mask in zip(guessed, allowed, strict=True)], GUESSED, random
+        )
+    if parent and labels.task == BUILDINGS and labels.classes == parent.classes == GRADES:
+        villages = [random_village(random, VILLAGE_M, labelled.pixel_m / 2).halved() for _ in range(VILLAGES)]
+        places += _at_objects(villages, GENERATED * (2 if (labels.counts() < SCARCE).any() else 1), random)
+    return places
+
+
+def _with_guesses(labelled: LabelledTiles, held: shapely.Geometry, parent: Answers) -> list[Survey]:
+    """Where the user has said nothing, the parent's sure answers stand. What it doubts stays unknown."""
+    labels = labelled.labels
+    surveys = replace(labelled, labels=_merged(labels, held, parent)).surveys()
+    for survey, tile, ground in zip(surveys, labelled.tiles, parent.ground, strict=True):
+        survey.known[ground & tile.valid & (burn(labels.shapes[labels.kinds == UNKNOWN], tile) == 0)] = True
+    return surveys
+
+
+def _merged(labels: Labels, held: shapely.Geometry, parent: Answers) -> Labels:
+    said = shapely.buffer(labels.shapes[labels.kinds != UNKNOWN], 0 if labels.task == BUILDINGS else 2 * LINE_PIXELS)
+    free = np.ones(len(parent.found.kinds), bool)
+    free[shapely.STRtree(parent.found.shapes).query(said, "intersects")[1]] = False
+    guesses = parent.found.select(free)
+    kinds = np.full(len(guesses.kinds), UNGRADED)
+    if labels.classes == parent.classes:
+        scarce = labels.select(~mostly_in(labels.shapes, held)).counts() < SCARCE
+        kinds = np.where(scarce[guesses.kinds] & (guesses.confidence >= SURE), guesses.kinds, kinds)
+    return replace(labels, shapes=np.r_[guesses.shapes, labels.shapes], kinds=np.r_[kinds, labels.kinds])
+
+
+def _at_objects(surveys: list[Survey], share: float, random: np.random.Generator) -> list[Survey]:
+    """A rare class gets more than its share of the crops, by the square root."""
+    spots = [_spots(survey.known & (survey.objects > 0)) for survey in surveys]
+    kinds = [survey.classes[survey.objects[at[:, 1], at[:, 0]]] for survey, at in zip(surveys, spots, strict=True)]
+    present, amounts = np.unique(np.concatenate(kinds), return_counts=True)
+    places: list[Survey] = []
+    for kind, weight in zip(present, np.sqrt(amounts) / np.sqrt(amounts).sum(), strict=True):
+        places += _drawn(surveys, [at[of == kind] for at, of in zip(spots, kinds, strict=True)], share * weight, random)
+    return places
+
+
+def _anywhere(surveys: list[Survey], share: float, random: np.random.Generator) -> list[Survey]:
+    return _drawn(surveys, [survey.spots for survey in surveys], share, random)
+
+
+def _spots(mask: np.ndarray) -> np.ndarray:
+    """Some (x, y) of the mask's pixels, however thin it is."""
+    points = cv2.findNonZero(mask.view(np.uint8))
+    return np.empty((0, 2), int) if points is None else points.reshape(-1, 2)[::SPOT_SPACING].copy()
+
+
+def _drawn(surveys: list[Survey], spots: list[np.ndarray], share: float, random: np.random.Generator) -> list[Survey]:
+    amounts = np.array([len(at) for at in spots])
+    if not amounts.any():
+        return []
+    places: list[Survey] = []
+    for index in random.choice(len(surveys), round(share * PLACES), p=amounts / amounts.sum()):
+        survey, spot = surveys[index], random.choice(spots[index])
+        centre = (spot + random.uniform(-OFF_CENTRE, OFF_CENTRE, 2)).clip(0, survey.valid.shape[::-1])
+        places.append(Place(survey.pixels, survey.valid, survey.known, survey.objects, survey.classes, centre))
+    return places

@@ -1,0 +1,1 @@
+"""Scores of a result against a reference. Geometries here are in metres on the ground."""

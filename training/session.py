@@ -1,0 +1,158 @@
+"""One run of training on a user's labels, from the labelled tiles to the model file and its page."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+import torch
+from platformdirs import user_cache_path
+from safetensors import SafetensorError
+
+from ..engine.devices import Predictor
+from ..engine.feedback import Share
+from ..engine.outputs import Output
+from ..errors import AftermapError, Cancelled
+from ..models.files import Model, load_model, save_model
+from ..schema import BUILDINGS
+from .answers import Answers, answers_of
+from .areas import mostly_in
+from .checks import Check, score
+from .holdout import held_out_area
+from .labelled_tiles import LabelledTiles
+from .labels import Labels
+from .lessons import SURE, lessons
+from .loop import Plan, fit
+from .metrics.comparison import Comparison
+from .notes import Notes
+from .offsets import common_shift, shifted
+from .pages.files import deliver_text
+from .pages.training import training_page
+from .starts import Start, finished_card
+from .surveys import Survey
+from .teaching import TEACHING
+
+# With this many unlabelled buildings in sight for each labelled one, the labels hardly look complete.
+SUSPICIOUS_SHARE = 0.4
+SUSPICIOUS_COUNT = 5
+
+
+@dataclass(frozen=True)
+class Session:
+    start: Start
+    # What the labelled imagery is called on the card.
+    data: str
+    minutes: float
+    device: torch.device
+    feedback: Notes
+    # The labels count as complete only because their format usually is.
+    assumed_complete: bool = False
+
+    def run(self, labelled: LabelledTiles, output: Output, report: Output) -> dict[str, Any]:
+        self.feedback.info(f"Learning from {labelled.labels.description}.")
+        checkpoint = user_cache_path("aftermap", appauthor=False) / "training" / f"{_fingerprint(self.start, labelled)}.checkpoint"
+        labelled, held, before, answers = self._prepare(labelled)
+        curve = self._fit(lessons(labelled, held, answers), checkpoint)
+        draft = output.scratch / output.path.name
+        with output.writing():
+            save_model(self.start.model, draft)
+        # The file holds rounded weights, and it is the file that users will run.
+        model = load_model(str(draft), labelled.labels.task)
+        after = None if held.is_empty else score(Predictor(model, self.device), labelled, held, self.feedback)
+        check = Check(before, after)
+        card = finished_card(self.start, output.path.stem, self.data, labelled.labels, curve, check)
+        with output.writing():
+            save_model(Model(card, model.network), draft)
+            output.move_in([draft])
+        deliver_text(report, training_page(card, check, curve, self.feedback.notes))
+        checkpoint.unlink(missing_ok=True)
+        (self.feedback.warning if check.worse or not after else self.feedback.info)(check.verdict)
+        return {"output": str(output.path), "report": str(report.path), "steps": len(curve), **check.summary()}
+
+    def _prepare(
+        self, labelled: LabelledTiles
+    ) -> tuple[LabelledTiles, shapely.Geometry, Comparison | None, Answers | None]:
+        if not self.start.parent:
+            return labelled, held_out_area(labelled.labels), None, None
+        predict = Predictor(self.start.parent, self.device)
+        answers = answers_of(predict, labelled.tiles, labelled.pixel_m, self.feedback)
+        if labelled.labels.task == BUILDINGS:
+            labelled = self._aligned(labelled, answers)
+            self._doubt_completeness(labelled.labels, answers)
+        held = held_out_area(labelled.labels)
+        return labelled, held, None if held.is_empty else score(predict, labelled, held, self.feedback), answers
+
+    def _aligned(self, labelled: LabelledTiles, answers: Answers) -> LabelledTiles:
+        labels = labelled.labels
+        shift = common_shift(labels.shapes[labels.is_object], answers.found.shapes)
+        if shift is None:
+            return labelled
+        east, south = shift * labelled.pixel_m
+        self.feedback.info(
+            f"The outlines lie off their roofs, so they are moved {east:+.1f} m east and {-south:+.1f} m north."
+        )
+        shapes = np.where(labels.is_object, shifted(labels.shapes, shift), labels.shapes)
+        return replace(labelled, labels=replace(labels, shapes=shapes))
+
+    def _doubt_completeness(self, labels: Labels, answers: Answers) -> None:
+        sure = answers.found.shapes[answers.found.confidence >= SURE]
+        unlabelled = mostly_in(sure, labels.complete)
+        unlabelled[shapely.STRtree(sure).query(labels.shapes, "intersects")[1]] = False
+        if unlabelled.sum() < max(SUSPICIOUS_COUNT, SUSPICIOUS_SHARE * labels.is_object.sum()):
+            return
+        doubt = (
+            f"The model sees {unlabelled.sum():,} buildings without a label, beside {labels.is_object.sum():,} labels."
+        )
+        if self.assumed_complete:
+            raise AftermapError(
+                f"{doubt} Say whether every building is labelled (--complete) or only some (--partial)."
+            )
+        self.feedback.warning(f"{doubt} The labels are said to be complete, so those will be taught as ground.")
+
+    def _fit(self, surveys: list[Survey], checkpoint: Path) -> list[tuple[float, float]]:
+        model, tuning = self.start.model, self.start.parent is not None
+        teaching = TEACHING[model.card.architecture]
+        rate = teaching.tuning_rate if tuning else teaching.fresh_rate
+        plan = Plan(seconds=self.minutes * 60, batch=teaching.batch, rate=rate, keep_statistics=tuning)
+        self.feedback.info(
+            "Resuming the run that was stopped." if checkpoint.exists() else f"Training on {self.device}."
+        )
+        try:
+            checkpoint.parent.mkdir(parents=True, exist_ok=True)
+            sample = teaching.sampler(surveys)
+            return fit(
+                model.network,
+                sample,
+                teaching.loss,
+                plan,
+                checkpoint,
+                Share(self.feedback, 0.02, 0.97),
+                str(self.device),
+            )
+        except Cancelled:
+            self.feedback.info("Training is paused. Run it again with the same inputs to go on from here.")
+            raise
+        except AftermapError:
+            checkpoint.unlink(missing_ok=True)
+            raise
+        except (OSError, SafetensorError) as error:
+            raise AftermapError(f"The checkpoint {checkpoint} cannot be read or written: {error}") from error
+        except torch.OutOfMemoryError as error:
+            raise AftermapError(
+                "The graphics card has too little free memory. Free some, or choose the CPU."
+            ) from error
+
+
+def _fingerprint(start: Start, labelled: LabelledTiles) -> str:
+    """A checkpoint is resumed only with the same model, imagery and labels."""
+    labels, parent = labelled.labels, start.parent.network.state_dict() if start.parent else {}
+    digest = hashlib.sha256(f"{start.model.card}{labels.kinds.tolist()}".encode())
+    digest.update(b"".join(shapely.to_wkb(np.append(labels.shapes, labels.complete))))
+    for values in (
+        *(tensor.numpy() for tensor in parent.values()),
+        *(tile.pixels[::8, ::8] for tile in labelled.tiles),
+    ):
+        digest.update(values.tobytes())
+    return digest.hexdigest()[:24]

@@ -1,0 +1,46 @@
+"""How each architecture is taught from a user's labels. A new network adds one row."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from ..schema import BUILDINGS, RUPTURES
+from . import rupture_mix
+from .augment import refocus, relight
+from .building_targets import building_loss, building_targets
+from .crack_targets import crack_loss
+from .loop import Loss, Sampler
+from .surveys import Survey
+
+ZOOM = (0.8, 1.25)
+
+
+@dataclass(frozen=True)
+class Teaching:
+    task: str
+    sampler: Callable[[list[Survey]], Sampler]
+    loss: Loss
+    # For the card of a model that has no parent.
+    pixel_m: tuple[float, float]
+    coarsest_m: float
+    batch: int = 12
+    fresh_rate: float = 2e-3
+    tuning_rate: float = 3e-4
+
+
+def crops(targets: Callable[[Survey], tuple[np.ndarray, ...]], size: int, surveys: list[Survey]) -> Sampler:
+    """Augments gently: the model is meant for imagery like this."""
+
+    def sample(random: np.random.Generator) -> tuple[np.ndarray, ...]:
+        crop = surveys[random.integers(len(surveys))].crop(random, size, np.exp(random.uniform(*np.log(ZOOM))))
+        return targets(replace(crop, pixels=refocus(relight(crop.pixels, random, 0.6), random, 0.2, 0.2)))
+
+    return sample
+
+
+TEACHING = {
+    "roofnet": Teaching(BUILDINGS, partial(crops, building_targets, 192), building_loss, (0.2, 0.2), 0.55),
+    "cracknet": Teaching(RUPTURES, rupture_mix.sampler, crack_loss, (0.008, 0.1), 0.12),
+}
