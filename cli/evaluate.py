@@ -9,7 +9,7 @@ from typing import Any
 from ..engine.feedback import Feedback
 from ..errors import AftermapError
 from ..schema import BUILDINGS
-from .labels import declare_labels, label_options, refuse_overwriting
+from .labels import declare_labels, label_options
 from .options import declare_imagery, open_imagery, positive
 
 ERROR_FIELDS = {"error": str, "reference": str, "result": str, "confidence": float}
@@ -31,7 +31,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, listener: Feedback) -> dict[str, Any]:
-    from ..engine.outputs import LayerOutput, Output
+    from ..engine.delivery import Output, check_distinct
+    from ..engine.outputs import LayerOutput
     from ..training.evaluation import compare_pair, error_rows, read_pair, report_of
     from ..training.notes import Notes
     from ..training.pages.evaluation import evaluation_page
@@ -47,6 +48,8 @@ def run(arguments: argparse.Namespace, listener: Feedback) -> dict[str, Any]:
         errors = stack.enter_context(
             LayerOutput(places[2], "errors", ERROR_FIELDS, kind, pair.crs, f"{pair.labels.task}_errors")
         )
+        inputs = arguments.result, arguments.reference, arguments.area
+        check_distinct([page, scores, errors], imagery.files if imagery else (), *inputs)
         feedback.progress(0.3)
         comparison = compare_pair(pair, arguments.tolerance, feedback)
         names = arguments.names or [Path(source).name for source in (arguments.result, arguments.reference)]
@@ -76,5 +79,4 @@ def _destinations(arguments: argparse.Namespace) -> list[str]:
         arguments.scores or page.with_suffix(".json"),
         arguments.errors or page.with_name(f"{page.stem}_errors.gpkg"),
     ]
-    refuse_overwriting(places, [arguments.result, arguments.reference, arguments.area, arguments.within])
     return [str(place) for place in places]

@@ -2,10 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
-
-from ..errors import AftermapError
 
 if TYPE_CHECKING:
     from ..training.label_rules import LabelOptions
@@ -38,16 +35,3 @@ def label_options(
         partial=arguments.partial,
         area=arguments.area,
     )
-
-
-def refuse_overwriting(outputs: Sequence[str | Path | None], inputs: Sequence[str | Path | None]) -> None:
-    """Only layers of different names may share a file."""
-    from ..engine.vectors import split_layer
-
-    seen = [split_layer(source) for source in inputs if source]
-    for path, layer in (split_layer(output) for output in outputs if output):
-        for other, name in seen:
-            apart = path.suffix.lower() == ".gpkg" and layer and name and layer.lower() != name.lower()
-            if path.resolve() == other.resolve() and not apart:
-                raise AftermapError(f"{path} is also an input or another output of this run. Choose another name.")
-        seen.append((path, layer))

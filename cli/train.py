@@ -11,7 +11,7 @@ from ..cards import Card, model_path, read_card
 from ..engine.feedback import Feedback
 from ..errors import AftermapError
 from ..schema import BUILDINGS, RUPTURES
-from .labels import declare_labels, label_options, refuse_overwriting
+from .labels import declare_labels, label_options
 from .options import declare_imagery, device, open_imagery, positive
 
 if TYPE_CHECKING:
@@ -43,8 +43,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, listener: Feedback) -> dict[str, Any]:
+    from ..engine.delivery import Output, check_distinct
     from ..engine.devices import choose_device
-    from ..engine.outputs import Output
     from ..training.notes import Notes
     from ..training.session import Session
 
@@ -54,9 +54,9 @@ def run(arguments: argparse.Namespace, listener: Feedback) -> dict[str, Any]:
     if arguments.output.suffix.lower() != SUFFIX:
         raise AftermapError(f"A model's file name ends in {SUFFIX}, and {arguments.output} does not.")
     page = arguments.report or arguments.output.with_suffix(".html")
-    parent = arguments.model and model_path(arguments.model)
-    refuse_overwriting([arguments.output, page], [arguments.imagery, arguments.labels, arguments.area, parent])
     with Output(arguments.output) as output, Output(page) as report:
+        parent = model_path(arguments.model) if arguments.model else ""
+        check_distinct([output, report], [arguments.imagery], arguments.labels, arguments.area, str(parent))
         chosen = choose_device(arguments.device, feedback)
         start, labelled = _read(arguments, feedback)
         assumed = not (arguments.labels or arguments.complete)

@@ -2,8 +2,6 @@
 
 import numpy as np
 import shapely
-from affine import Affine
-from rasterio.features import shapes as trace_regions
 
 
 def unions_near(shapes: np.ndarray, areas: np.ndarray) -> np.ndarray:
@@ -43,12 +41,6 @@ def size(shapes: np.ndarray) -> np.ndarray:
 
 def mostly_in(shapes: np.ndarray, area: shapely.Geometry) -> np.ndarray:
     return size(clipped(shapes, area)) > size(shapes) / 2
-
-
-def outline_of(mask: np.ndarray, x: float, y: float) -> shapely.Geometry:
-    """The true pixels of a mask whose corner is at (x, y)."""
-    regions = trace_regions(mask.astype(np.uint8), mask, transform=Affine.translation(x, y))
-    return shapely.union_all([shapely.geometry.shape(region) for region, _ in regions])
 
 
 def overlap(one: shapely.Geometry, other: shapely.Geometry) -> shapely.Geometry:

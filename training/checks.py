@@ -10,12 +10,11 @@ import shapely
 from ..engine.crack_skeleton import centre_lines
 from ..engine.devices import Predictor
 from ..engine.feedback import Feedback
-from ..engine.grid import Window
 from ..schema import BUILDINGS
 from .answers import answers_of
 from .areas import clipped, size
 from .holdout import held_out, shapes_in
-from .labelled_tiles import LabelledTiles, burn, extent_of
+from .labelled_tiles import LabelledTiles, burn, window_of
 from .labels import Labels
 from .metrics.comparison import FEWER_IS_BETTER, Comparison
 from .metrics.scoring import compare
@@ -77,7 +76,7 @@ class Check:
 
 
 def score(predict: Predictor, labelled: LabelledTiles, area: shapely.Geometry, feedback: Feedback) -> Comparison:
-    tiles = [tile for tile in labelled.tiles if area.intersects(extent_of(tile))]
+    tiles = [tile for tile in labelled.tiles if area.intersects(window_of(tile).box)]
     labels = labelled.labels if labelled.labels.task == BUILDINGS else _as_lines(labelled)
     truth = held_out(labels, area)
     if truth.classes != tuple(predict.card.classes):
@@ -111,7 +110,7 @@ def _as_lines(labelled: LabelledTiles) -> Labels:
         mask = burn(labels.shapes[outlined], tile) > 0
         paths = centre_lines(mask, cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3))
         traced = np.array([shapely.LineString(path + np.add((tile.x, tile.y), 0.5)) for path in paths], object)
-        lines += clipped(traced, Window(tile.x, tile.y, *mask.shape[::-1]).grown(-tile.halo).box).tolist()
+        lines += clipped(traced, window_of(tile).grown(-tile.halo).box).tolist()
     rest = labels.select(~outlined)
     return replace(
         rest, shapes=np.r_[rest.shapes, np.array(lines, object)], kinds=np.r_[rest.kinds, np.zeros(len(lines), int)]

@@ -7,15 +7,14 @@ import numpy as np
 import shapely
 from pyproj import CRS
 
+from ..engine.assessed import imagery_area
 from ..engine.feedback import Feedback
-from ..engine.grid import Window
 from ..engine.ground import reproject
 from ..engine.imagery import Imagery
 from ..engine.vectors import Layer
 from ..errors import AftermapError
 from ..schema import BUILDINGS, REJECTED, RUPTURES
-from .areas import clipped, of_dimension, outline_of, overlap, size
-from .cells import cells_touching
+from .areas import clipped, of_dimension, overlap, size
 from .label_layers import column, labels_of, read_label_layer, reviews_of
 from .label_rules import LabelOptions, task_of
 from .labels import NOWHERE, UNKNOWN, Labels
@@ -26,7 +25,7 @@ from .surveys import UNGRADED
 
 SLIVER_M2 = 1
 BUILDING_PIXEL_M = 0.2
-BLOCK = 2048
+EDGE_PIXEL_M = 0.05
 FAR_M = 10_000
 
 
@@ -82,7 +81,15 @@ def read_pair(result: str, reference: str, options: LabelOptions, imagery: Image
         )
     if not true.crs:
         feedback.warning("The layers have no CRS, so their coordinates are taken to be metres.")
-    areas += [_imagery_layer(imagery, feedback)] if imagery else []
+    if imagery:
+        areas.append(
+            Layer(
+                np.array([imagery_area(imagery, max(imagery.pixel_m, EDGE_PIXEL_M), feedback.check)]),
+                {},
+                imagery.crs,
+                "",
+            )
+        )
     plane = Plane.around(true, said, *areas)
     shapes = plane.place(said), plane.place(true)
     task = _common_task((said, true), shapes, (result, reference))
@@ -193,15 +200,6 @@ def _found(layer: Layer, shapes: np.ndarray, source: str, options: LabelOptions,
     return Found(of_dimension(shapes, shapely.get_dimensions(shapes)), kinds, ranks).select(
         ~rejected & ~shapely.is_empty(shapes)
     )
-
-
-def _imagery_layer(imagery: Imagery, feedback: Feedback) -> Layer:
-    grid = imagery.grid((BUILDING_PIXEL_M / 4, np.inf))
-    parts = []
-    for x, y in (cells_touching(grid.to_pixels(np.array([imagery.footprint])), BLOCK) * BLOCK).tolist():
-        if not (window := Window(x, y, BLOCK, BLOCK).overlap(grid.window)).empty:
-            parts.append(outline_of(imagery.read(grid, window, feedback.check)[1], window.x, window.y))
-    return Layer(grid.to_crs(np.array([shapely.union_all(parts)])), {}, imagery.crs, "MultiPolygon")
 
 
 def _within(pair: Pair, area: shapely.Geometry) -> Pair:

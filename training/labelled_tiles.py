@@ -11,11 +11,11 @@ from affine import Affine
 from rasterio.features import rasterize
 
 from ..engine.feedback import Feedback
-from ..engine.grid import ANCHOR, Window
+from ..engine.grid import ANCHOR, Window, outline
 from ..engine.tasks import Tile
 from ..errors import AftermapError
 from ..schema import RUPTURES
-from .areas import clipped, outline_of, overlap, size
+from .areas import clipped, overlap, size
 from .cells import cells_touching, squares
 from .crack_targets import LINE_PIXELS
 from .labels import BACKGROUND, UNKNOWN, Labels
@@ -43,16 +43,15 @@ class LabelledTiles:
 
     @cached_property
     def imagery(self) -> shapely.Geometry:
-        return shapely.union_all([outline_of(t.valid[t.core], t.x + t.halo, t.y + t.halo) for t in self.tiles])
+        return shapely.union_all([outline(tile.valid[tile.core], window_of(tile).grown(-HALO)) for tile in self.tiles])
 
     def surveys(self) -> list[Survey]:
         tree = shapely.STRtree(self.labels.shapes)
-        return [survey_of(tile, self.labels.select(np.sort(tree.query(extent_of(tile))))) for tile in self.tiles]
+        return [survey_of(tile, self.labels.select(np.sort(tree.query(window_of(tile).box)))) for tile in self.tiles]
 
 
-def extent_of(tile: Tile) -> shapely.Polygon:
-    rows, columns = tile.valid.shape
-    return shapely.box(tile.x, tile.y, tile.x + columns, tile.y + rows)
+def window_of(tile: Tile) -> Window:
+    return Window(tile.x, tile.y, *tile.valid.shape[::-1])
 
 
 def plan_cores(labels: Labels, extent: shapely.Geometry, side: int = SIDE) -> np.ndarray:
@@ -115,7 +114,7 @@ def burn(shapes: np.ndarray | shapely.Geometry, tile: Tile) -> np.ndarray:
     shapes = np.atleast_1d(np.array(shapes, object))
     lines = shapely.get_dimensions(shapes) == 1
     shapes[lines] = shapely.buffer(shapes[lines], LINE_PIXELS / 2, quad_segs=2)
-    near = shapely.clip_by_rect(shapes, *extent_of(tile).bounds)
+    near = shapely.clip_by_rect(shapes, *window_of(tile).bounds)
     numbered = [(shape, number) for number, shape in enumerate(near, 1) if shape.area]
     return rasterize(numbered, tile.valid.shape, transform=Affine.translation(tile.x, tile.y), dtype="uint16")
 

@@ -23,6 +23,7 @@ LABELLED, COMPLETE, GUESSED, GENERATED = 0.6, 0.35, 0.25, 0.1
 SCARCE = 10
 SURE = 0.5
 OFF_CENTRE = 40
+SPOTS_AN_OBJECT = 40
 VILLAGES, VILLAGE_M = 4, 130
 
 
@@ -87,13 +88,20 @@ def _merged(labels: Labels, held: shapely.Geometry, parent: Answers) -> Labels:
 
 def _at_objects(surveys: list[Survey], share: float, random: np.random.Generator) -> list[Survey]:
     """A rare class gets more than its share of the crops, by the square root."""
-    spots = [_spots(survey.known & (survey.objects > 0)) for survey in surveys]
+    spots = [_object_spots(survey, random) for survey in surveys]
     kinds = [survey.classes[survey.objects[at[:, 1], at[:, 0]]] for survey, at in zip(surveys, spots, strict=True)]
     present, amounts = np.unique(np.concatenate(kinds), return_counts=True)
     places: list[Survey] = []
     for kind, weight in zip(present, np.sqrt(amounts) / np.sqrt(amounts).sum(), strict=True):
         places += _drawn(surveys, [at[of == kind] for at, of in zip(spots, kinds, strict=True)], share * weight, random)
     return places
+
+
+def _object_spots(survey: Survey, random: np.random.Generator) -> np.ndarray:
+    """A warehouse gets no more of them than a house."""
+    spots = _spots(survey.known & (survey.objects > 0))
+    owners = survey.objects[spots[:, 1], spots[:, 0]]
+    return spots[random.random(len(spots)) * np.bincount(owners)[owners] < SPOTS_AN_OBJECT]
 
 
 def _anywhere(surveys: list[Survey], share: float, random: np.random.Generator) -> list[Survey]:

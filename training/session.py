@@ -11,9 +11,9 @@ import torch
 from platformdirs import user_cache_path
 from safetensors import SafetensorError
 
+from ..engine.delivery import Output
 from ..engine.devices import Predictor
 from ..engine.feedback import Share
-from ..engine.outputs import Output
 from ..errors import AftermapError, Cancelled
 from ..models.files import Model, load_model, save_model
 from ..schema import BUILDINGS
@@ -52,7 +52,11 @@ class Session:
 
     def run(self, labelled: LabelledTiles, output: Output, report: Output) -> dict[str, Any]:
         self.feedback.info(f"Learning from {labelled.labels.description}.")
-        checkpoint = user_cache_path("aftermap", appauthor=False) / "training" / f"{_fingerprint(self.start, labelled)}.checkpoint"
+        checkpoint = (
+            user_cache_path("aftermap", appauthor=False)
+            / "training"
+            / f"{_fingerprint(self.start, labelled)}.checkpoint"
+        )
         labelled, held, before, answers = self._prepare(labelled)
         curve = self._fit(lessons(labelled, held, answers), checkpoint)
         draft = output.scratch / output.path.name

@@ -14,7 +14,7 @@ from .crack_targets import crack_loss
 from .loop import Loss, Sampler
 from .surveys import Survey
 
-ZOOM = (0.8, 1.25)
+ZOOM = (0.65, 1.3)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..areas import outline_of
+from ...engine.grid import Window, outline
 from .pictures import Picture, open_image, points_of, polygon_of, stated_size
 
 
@@ -35,5 +35,5 @@ def _geometry(shape: dict[str, Any]) -> shapely.Geometry:
         return shapely.LineString(points if len(points) > 1 else None)
     if kind == "mask":
         with open_image(str(shape["mask"])) as mask:
-            return outline_of(np.asarray(mask.convert("L")) > 0, *points.min(0).astype(int))
+            return outline(np.asarray(mask.convert("L")) > 0, Window(*points.min(0).astype(int).tolist(), *mask.size))
     raise ValueError(f"the shape {shape['label']!r} is a {kind!r}, where an outline or a line is needed")

@@ -1,6 +1,6 @@
 """Writes a page, or other text, so that only a whole file reaches its destination."""
 
-from ...engine.outputs import Output
+from ...engine.delivery import Output
 
 
 def deliver_text(output: Output, text: str) -> None:
