@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 from .tasks import Tile
 
 # The columns of a line's points.
-X, Y, PROBABILITY, WIDTH, COMPANY, NEAR_EDGE = range(6)
+X, Y, PROBABILITY, WIDTH, DARKNESS, COMPANY, NEAR_EDGE = range(7)
 # A point this many pixels from the end of the imagery is at its edge.
 EDGE_REACH = 7
 # Cracks within this many pixels keep a point company. Ruptures come in belts, and false alarms alone.
@@ -27,15 +27,16 @@ class Settings:
     # Lines under this confidence are left out.
     confidence: float = 0.5
     # A logistic model of whether a line is real, with one weight for each term of `evidence`.
-    weights: tuple[float, ...] = (0, 1, 0, 0)
+    weights: tuple[float, ...] = (0, 1, 0, 0, 0)
 
     def confidence_in(self, points: np.ndarray) -> float:
         return float(expit(evidence(points) @ self.weights))
 
 
 def evidence(points: np.ndarray) -> np.ndarray:
-    probability, company = points[:, [PROBABILITY, COMPANY]].mean(0, dtype=float)
-    return np.array([1, logit(np.clip(probability, 0.01, 0.99)), np.log(len(points)), np.log1p(company)])
+    probability, darkness, company = points[:, [PROBABILITY, DARKNESS, COMPANY]].mean(0)
+    sureness = logit(np.clip(probability, 0.01, 0.99))
+    return np.array([1, sureness, np.log(len(points)), np.log(darkness + 0.02), np.log1p(company)])
 
 
 def measured(paths: list[np.ndarray], tile: Tile, probability: np.ndarray, radii: np.ndarray) -> list[np.ndarray]:
@@ -47,7 +48,7 @@ def measured(paths: list[np.ndarray], tile: Tile, probability: np.ndarray, radii
         x + tile.x,
         y + tile.y,
         probability[y, x] / 255,
-        _widths(tile.pixels, pixels, normals, radii[y, x]),
+        *_dips(tile.pixels, pixels, normals, radii[y, x]),
         _sums_around(probability, pixels, COMPANY_REACH) / 255,
         _sums_around((~tile.valid).view(np.uint8), pixels, EDGE_REACH) > 0,
     )
@@ -66,8 +67,8 @@ def _sums_around(image: np.ndarray, pixels: np.ndarray, reach: int) -> np.ndarra
     return sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
 
 
-def _widths(image: np.ndarray, pixels: np.ndarray, normals: np.ndarray, radii: np.ndarray) -> np.ndarray:
-    """The width of the dark band across each point: the area of its dip in brightness, over the dip's depth."""
+def _dips(image: np.ndarray, pixels: np.ndarray, normals: np.ndarray, radii: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The dip in brightness across each point: its width, as area over depth, and the share of the light it takes."""
     rows, columns = image.shape[:2]
     x, y = (
         np.clip(np.rint(pixels[:, [axis]] + normals[:, [axis]] * PROFILE), 0, side - 1).astype(np.int32)
@@ -78,8 +79,9 @@ def _widths(image: np.ndarray, pixels: np.ndarray, normals: np.ndarray, radii: n
     reach = np.minimum(1.6 * radii + 1, PROFILE[-1] - 3)[:, None]
     within = np.abs(PROFILE) <= reach
     banks = ~within & (np.abs(PROFILE) <= reach + 3)
-    dip = ((brightness * banks).sum(1) / banks.sum(1))[:, None] - brightness
-    depth = (dip * within).max(1, keepdims=True)
+    ground = (brightness * banks).sum(1) / banks.sum(1)
+    dip = (ground[:, None] - brightness) * within
+    depth = dip.max(1)
     # Shallower parts are the grain of the ground.
-    area = (dip * (within & (dip > depth / 4))).sum(1)
-    return np.where((depth[:, 0] > 0) & (radii > 0), area / np.maximum(depth[:, 0], 1e-6), np.nan)
+    area = (dip * (dip > depth[:, None] / 4)).sum(1)
+    return np.where((depth > 0) & (radii > 0), area / np.maximum(depth, 1e-6), np.nan), depth / (ground + 1)

@@ -9,11 +9,11 @@ from itertools import pairwise
 
 import numpy as np
 from scipy.spatial import KDTree
-from skimage.morphology import skeletonize
 
 from .crack_chains import chains, cheapest_pairs, from_end
+from .crack_thinning import thinned
 
-# In pixels. A spur or a crossing may also be as long as the crack there is wide.
+# In pixels. Spurs and crossings are longer still where the crack is wide.
 LONGEST_SPUR = 6
 LONGEST_CROSSING = 5
 WIDEST_GAP = 16
@@ -27,20 +27,11 @@ Pixel = tuple[int, int]
 
 def centre_lines(mask: np.ndarray, radii: np.ndarray) -> list[np.ndarray]:
     """`radii` holds each mask pixel's distance from the background."""
-    paths = _branches(_skeleton(mask))
+    paths = _branches({(x, y) for x, y in thinned(mask).tolist()})
     for _ in range(2):
         paths = _without_spurs(paths, radii)
     paths, junctions = _merged_crossings(paths, radii)
     return _strung(paths, _continuations(paths, junctions)) if paths else []
-
-
-def _skeleton(mask: np.ndarray) -> set[Pixel]:
-    """Thinning takes many passes, so the empty rows and columns between cracks are squeezed out first."""
-    rows, columns = (np.flatnonzero(np.convolve(mask.any(axis), [1, 1])[:-1]) for axis in (1, 0))
-    if not len(rows):
-        return set()
-    y, x = np.nonzero(skeletonize(mask[rows][:, columns]))
-    return set(zip(columns[x].tolist(), rows[y].tolist(), strict=True))
 
 
 def _neighbours(pixels: set[Pixel]) -> dict[Pixel, list[Pixel]]:
@@ -110,7 +101,7 @@ def _merged_crossings(paths: list[np.ndarray], radii: np.ndarray) -> tuple[list[
     for index in sorted(range(len(paths)), key=lambda index: len(paths[index])):
         one, other = tips[2 * index : 2 * index + 2]
         forks = all(len(meetings[tip]) > 2 and tip not in merged for tip in (one, other))
-        if forks and len(paths[index]) < LONGEST_CROSSING + 2 * radii[one[1], one[0]]:
+        if forks and len(paths[index]) < LONGEST_CROSSING + 3.5 * radii[one[1], one[0]]:
             merged[one] = merged[other] = one
             links.add(index)
     kept = [path for index, path in enumerate(paths) if index not in links]

@@ -1,6 +1,7 @@
 """Reads the rupture recipe's data, and splits it by site so that thresholds are chosen on unseen ground."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -11,7 +12,8 @@ import rasterio.features
 import rasterio.warp
 import shapely
 
-from .surveys import Survey, bare
+from ..errors import AftermapError
+from .surveys import SPOT_SPACING, Survey, bare
 
 HELD_OUT_SITES = ("brighton", "garfield")
 # One pavement frame in this many is held out, and this share of each town, in the east.
@@ -33,11 +35,24 @@ class RuptureData:
     other_towns: list[Survey]
 
 
+class _Picture(Survey):
+    """A small image. Crops centred at its very edge would be mostly black."""
+
+    @cached_property
+    def spots(self) -> np.ndarray:
+        return (
+            np.argwhere(self.known[MARGIN:-MARGIN:SPOT_SPACING, MARGIN:-MARGIN:SPOT_SPACING])[:, ::-1] * SPOT_SPACING
+            + MARGIN
+        )
+
+
 def read_data(folder: Path, held_out: bool) -> RuptureData:
     grounds = sorted((folder / "rupture" / "ground").glob("*.jpg"))
     roads = sorted((folder / "rupture" / "pavement").glob("*.jpg"))
+    if not grounds or not roads:
+        raise AftermapError(f"{folder} has no images in rupture/ground or in rupture/pavement.")
     return RuptureData(
-        [_inland(bare(_rgb(path))) for path in grounds if path.name.startswith(HELD_OUT_SITES) == held_out],
+        [_picture(path) for path in grounds if path.name.startswith(HELD_OUT_SITES) == held_out],
         [_road(path) for path in roads if (int(path.stem.split("_")[1]) % HELD_OUT_FRAMES == 0) == held_out],
         [_part(_mapped_town(folder / name), held_out) for name in MAPPED_TOWNS],
         [_part(_other_town(folder / name), held_out) for name in OTHER_TOWNS],
@@ -48,23 +63,13 @@ def _rgb(path: Path) -> np.ndarray:
     return np.asarray(cv2.imread(str(path), cv2.IMREAD_COLOR_RGB))
 
 
-def _inland(survey: Survey) -> Survey:
-    """Crops centred at an image's very edge would be mostly black."""
-    inner = np.zeros_like(survey.known)
-    inner[MARGIN:-MARGIN, MARGIN:-MARGIN] = True
-    return centred_on(survey, survey.within(inner).spots)
-
-
-def centred_on(survey: Survey, spots: np.ndarray) -> Survey:
-    """The same survey, cropped only about these (x, y)."""
-    survey = replace(survey)
-    vars(survey)["spots"] = spots
-    return survey
+def _picture(path: Path) -> Survey:
+    return _Picture(**vars(bare(_rgb(path))))
 
 
 def _road(path: Path) -> Survey:
     cracks = _rgb(path.with_suffix(".png"))[..., 0] > 127
-    return _inland(replace(bare(_rgb(path)), objects=cracks.astype(np.uint16)))
+    return replace(_picture(path), objects=cracks.astype(np.uint16))
 
 
 def _town(source: rasterio.DatasetReader, window: rasterio.windows.Window | None = None) -> Survey:

@@ -11,7 +11,6 @@ from .crack_lookalikes import lookalike_layer
 from .crack_shapes import crack_pattern, log_uniform, mottle
 from .crack_targets import crack_targets
 from .loop import Sampler
-from .rupture_data import centred_on
 from .surveys import Survey
 
 SIZE = 160
@@ -155,13 +154,9 @@ def _collar(random: np.random.Generator, size: int) -> np.ndarray:
 def sampler(surveys: list[Survey], seed: int = 0) -> Sampler:
     """Samples of a user's labelled imagery. Some get drawn cracks or lookalikes too, so that neither is forgotten."""
     mix = RuptureMix([], [], FINE_TUNING_PATTERNS, seed)
-    surveys = [survey for survey in surveys if len(survey.spots)]
-    # Cracks cover so little ground that crops placed at random would seldom hold one.
-    places = [np.argwhere(survey.known & (survey.objects > 0))[::7, ::-1] for survey in surveys]
-    on_cracks = [centred_on(survey, spots) for survey, spots in zip(surveys, places, strict=True) if len(spots)]
 
     def sample(random: np.random.Generator) -> tuple[np.ndarray, ...]:
-        crop = mix.crop(on_cracks if on_cracks and random.random() < 0.5 else surveys, random, (0.75, 1.35))
+        crop = mix.crop(surveys, random, (0.75, 1.35))
         drawn = mix.cracked(Scene(replace(crop, pixels=mix.cluttered(crop.pixels, random, 0.15)), 0.2), random)
         return mix.finished(replace(drawn, objects=drawn.objects | crop.objects), random)
 
