@@ -9,5 +9,9 @@ class TooCoarse(AftermapError):
     """The imagery is sound, but its pixels are too large for this model."""
 
 
+class Unopenable(AftermapError):
+    """The engine cannot open this raster at all. QGIS, which knows more formats, may."""
+
+
 class Cancelled(Exception):
     """The user stopped the run."""

@@ -1,0 +1,1 @@
+"""The Processing provider, and the installer and client of the engine. Never imports torch."""

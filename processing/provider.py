@@ -1,0 +1,42 @@
+"""Lists the algorithms in the Processing toolbox."""
+
+from __future__ import annotations
+
+from qgis.core import QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from .. import version
+from .buildings import Buildings
+from .grade import Grade
+from .report import Report
+from .ruptures import Ruptures
+from .rupturestats import RuptureStatistics
+from .styling import icon
+from .summary import Summary
+
+ALGORITHMS = [
+    Buildings,
+    Ruptures,
+    Grade,
+    Summary,
+    RuptureStatistics,
+    Report,
+]
+
+
+class Provider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "aftermap"
+
+    def name(self) -> str:
+        return "Aftermap"
+
+    def versionInfo(self) -> str:
+        return version()
+
+    def icon(self) -> QIcon:
+        return icon()
+
+    def loadAlgorithms(self) -> None:
+        for algorithm in ALGORITHMS:
+            self.addAlgorithm(algorithm())

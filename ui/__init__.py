@@ -1,0 +1,1 @@
+"""The toolbar, panels and dialogs."""

@@ -1,0 +1,55 @@
+"""The toolbar and the menu."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from qgis.gui import QgisInterface
+from qgis.PyQt.QtWidgets import QAction
+
+from ..i18n import tr
+from ..processing.styling import icon
+
+MENU = "&Aftermap"
+
+
+class Toolbar:
+    def __init__(self, iface: QgisInterface) -> None:
+        self.iface = iface
+        self.bar = iface.addToolBar("Aftermap")
+        self.bar.setObjectName("AftermapToolbar")
+        self.actions: list[QAction] = []
+        # Called when the plugin is unloaded.
+        self.cleanups: list[Callable[[], object]] = []
+        self.add(tr("Map damaged buildings…"), partial(self.open_algorithm, "aftermap:buildings"), "buildings")
+        self.add(tr("Trace surface ruptures…"), partial(self.open_algorithm, "aftermap:ruptures"), "ruptures")
+
+    def add(self, text: str, slot: Callable[[], object], icon_name: str | None = None) -> QAction:
+        """A menu entry, and with an icon also a button."""
+        action = QAction(text, self.iface.mainWindow())
+        action.triggered.connect(lambda: slot())
+        self.iface.addPluginToMenu(MENU, action)
+        if icon_name:
+            action.setIcon(icon(icon_name))
+            self.bar.addAction(action)
+        self.actions.append(action)
+        return action
+
+    def ensure_engine(self) -> bool:
+        """Offers the set-up if it is needed. False if there is still no engine."""
+        return True
+
+    def open_algorithm(self, identifier: str, parameters: dict[str, object] | None = None) -> None:
+        from processing import execAlgorithmDialog
+
+        if self.ensure_engine():
+            execAlgorithmDialog(identifier, parameters or {})
+
+    def unload(self) -> None:
+        for cleanup in self.cleanups:
+            cleanup()
+        for action in self.actions:
+            self.iface.removePluginMenu(MENU, action)
+            action.deleteLater()
+        self.bar.deleteLater()
