@@ -8,6 +8,7 @@ from qgis.PyQt.QtGui import QIcon
 from .. import version
 from .buildings import Buildings
 from .grade import Grade
+from .oneclick import OneClick, RupturesIfFine
 from .report import Report
 from .ruptures import Ruptures
 from .rupturestats import RuptureStatistics
@@ -21,6 +22,8 @@ ALGORITHMS = [
     Summary,
     RuptureStatistics,
     Report,
+    RupturesIfFine,
+    OneClick,
 ]
 
 

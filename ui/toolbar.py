@@ -10,6 +10,8 @@ from qgis.PyQt.QtWidgets import QAction
 
 from ..i18n import tr
 from ..processing.styling import icon
+from .oneclick import run_on_active_layer
+from .review import ReviewPanel
 
 MENU = "&Aftermap"
 
@@ -22,8 +24,12 @@ class Toolbar:
         self.actions: list[QAction] = []
         # Called when the plugin is unloaded.
         self.cleanups: list[Callable[[], object]] = []
+        self.panel: ReviewPanel | None = None
+        one_click = partial(run_on_active_layer, iface, self.ensure_engine)
+        self.add(tr("Map the active layer and make a report"), one_click, "oneclick")
         self.add(tr("Map damaged buildings…"), partial(self.open_algorithm, "aftermap:buildings"), "buildings")
         self.add(tr("Trace surface ruptures…"), partial(self.open_algorithm, "aftermap:ruptures"), "ruptures")
+        self.add(tr("Review…"), self.review, "review")
 
     def add(self, text: str, slot: Callable[[], object], icon_name: str | None = None) -> QAction:
         """A menu entry, and with an icon also a button."""
@@ -45,6 +51,12 @@ class Toolbar:
 
         if self.ensure_engine():
             execAlgorithmDialog(identifier, parameters or {})
+
+    def review(self) -> None:
+        if self.panel is None:
+            self.panel = ReviewPanel(self.iface, self.ensure_engine)
+            self.cleanups.append(self.panel.unload)
+        self.panel.offer()
 
     def unload(self) -> None:
         for cleanup in self.cleanups:

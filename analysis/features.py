@@ -1,0 +1,55 @@
+"""Reading result layers, whichever of the optional fields they have."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from qgis.core import NULL, Qgis, QgsFeatureRequest, QgsFeatureSource, QgsFeedback, QgsGeometry
+
+from ..errors import Cancelled
+from .ground import Ground
+
+Null = type(NULL)
+
+
+def rows(
+    source: QgsFeatureSource, names: Sequence[str], ground: Ground, feedback: QgsFeedback
+) -> Iterator[tuple[QgsGeometry, list[Any]]]:
+    """Each geometry on the ground, with the values of these fields. A missing field reads as None."""
+    indexes = [source.fields().lookupField(name) for name in names]
+    to_ground = ground.from_crs(source.sourceCrs())
+    for feature in source.getFeatures(QgsFeatureRequest().setSubsetOfAttributes([i for i in indexes if i >= 0])):
+        check(feedback)
+        geometry = feature.geometry()
+        if not geometry.isEmpty():
+            yield to_ground(geometry), [plain(feature.attribute(i)) if i >= 0 else None for i in indexes]
+
+
+def plain(value: Any) -> Any:
+    return None if type(value) is Null else value
+
+
+def word(value: Any) -> str:
+    """A grade or a review state as the schema spells it, however it was typed."""
+    return "" if value is None else str(value).strip().lower()
+
+
+def check(feedback: QgsFeedback) -> None:
+    if feedback.isCanceled():
+        raise Cancelled
+
+
+def valid(polygon: QgsGeometry) -> QgsGeometry:
+    return polygon if polygon.isGeosValid() else only_polygons(polygon.makeValid())
+
+
+def only_polygons(geometry: QgsGeometry) -> QgsGeometry:
+    geometry.convertGeometryCollectionToSubclass(Qgis.GeometryType.Polygon)
+    return geometry
+
+
+def large_polygon(geometry: QgsGeometry) -> QgsGeometry:
+    """With enough vertices that its edges stay in place in another CRS."""
+    box = geometry.boundingBox()
+    return geometry.densifyByDistance((box.width() + box.height()) / 32) if box.area() else geometry

@@ -1,0 +1,1 @@
+"""Checking a result layer object by object. The widgets are in `ui`."""
