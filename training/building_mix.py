@@ -36,7 +36,7 @@ class BuildingMix:
             # Chips leave out the neighbours that their edges cut, but a cut building is still a building.
             valid = crop.valid & ~_gaps(random)
             crop = replace(crop, valid=valid, known=crop.known & valid)
-        return building_targets(replace(crop, pixels=relight(crop.pixels, random, 0.5)))
+        return building_targets(replace(crop, pixels=relight(crop.pixels, random, 0.35)))
 
 
 def _varied_crop(sources: list[Source], random: np.random.Generator) -> Survey:
@@ -47,8 +47,11 @@ def _varied_crop(sources: list[Source], random: np.random.Generator) -> Survey:
     pixels = _repaint_roofs(crop, random) if random.random() < 0.3 else crop.pixels
     if source.soft and random.random() < 0.45:
         pixels = _clear_haze(pixels, crop.valid, random)
+    elif source.soft:
+        # Pale roofs would burn out under any more light, and their damage with them.
+        pixels = cv2.convertScaleAbs(pixels, alpha=random.uniform(0.72, 1))
     chances = (0.15, 0.4) if source.soft else (0.45, 0.2)
-    return replace(crop, pixels=refocus(relight(pixels, random, 0.8), random, *chances))
+    return replace(crop, pixels=refocus(relight(pixels, random, 0.7), random, *chances))
 
 
 def _clear_haze(pixels: np.ndarray, valid: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -57,7 +60,7 @@ def _clear_haze(pixels: np.ndarray, valid: np.ndarray, random: np.random.Generat
     dark, light = np.percentile(pixels[::4, ::4][valid[::4, ::4]], (random.uniform(1, 8), 99.5), axis=0)
     dark = dark * random.uniform(0.6, 1)
     levels = ((np.arange(256)[:, None] - dark) / (light - dark + 1)).clip(0, 1) ** random.uniform(1, 1.7)
-    return cv2.LUT(pixels, (levels * random.uniform(210, 255)).astype(np.uint8)[:, None])
+    return cv2.LUT(pixels, (levels * random.uniform(195, 250)).astype(np.uint8)[:, None])
 
 
 def _repaint_roofs(crop: Survey, random: np.random.Generator) -> np.ndarray:
