@@ -25,7 +25,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--errors", metavar="VECTOR", help="misses, false alarms and wrong grades (default: <page>_errors.gpkg)")
     add("--within", metavar="ORTHO", help="compare only where this orthophoto has imagery")
     add("--tolerance", type=positive, default=0.15, metavar="M", help="how near lines must be (default: 0.15 m)")
-    add("--names", nargs=2, metavar=("RESULT", "REFERENCE"), help="what the page calls the layers")
+    add("--result-name", metavar="NAME", help="what the page calls the result (default: its file's name)")
+    add("--reference-name", metavar="NAME", help="and the reference")
     declare_labels(parser)
     declare_imagery(parser)
 
@@ -52,7 +53,10 @@ def run(arguments: argparse.Namespace, listener: Feedback) -> dict[str, Any]:
         check_distinct([page, scores, errors], imagery.files if imagery else (), *inputs)
         feedback.progress(0.3)
         comparison = compare_pair(pair, arguments.tolerance, feedback)
-        names = arguments.names or [Path(source).name for source in (arguments.result, arguments.reference)]
+        names = [
+            arguments.result_name or Path(arguments.result).name,
+            arguments.reference_name or Path(arguments.reference).name,
+        ]
         report = report_of(pair, comparison, names, feedback.notes)
         errors.add(*error_rows(pair, comparison))
         errors.deliver()

@@ -7,13 +7,16 @@ from qgis.PyQt.QtGui import QIcon
 
 from .. import version
 from .buildings import Buildings
+from .evaluate import Evaluate
 from .grade import Grade
 from .oneclick import OneClick, RupturesIfFine
 from .report import Report
 from .ruptures import Ruptures
 from .rupturestats import RuptureStatistics
+from .setup import Setup
 from .styling import icon
 from .summary import Summary
+from .train import Train
 
 ALGORITHMS = [
     Buildings,
@@ -22,8 +25,11 @@ ALGORITHMS = [
     Summary,
     RuptureStatistics,
     Report,
+    Train,
+    Evaluate,
     RupturesIfFine,
     OneClick,
+    Setup,
 ]
 
 
