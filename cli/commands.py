@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from ..errors import AftermapError
 
-COMMANDS = ["buildings", "ruptures", "train", "evaluate", "about"]
+COMMANDS = ["buildings", "ruptures", "grade", "train", "evaluate", "about"]
 
 
 class UsageError(AftermapError):

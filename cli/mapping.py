@@ -1,7 +1,6 @@
 """What `buildings` and `ruptures` share: one orthophoto, a mosaic, or a batch that outlives a bad file."""
 
 import argparse
-import os
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +39,7 @@ def run(task: str, arguments: argparse.Namespace, feedback: Feedback) -> dict[st
 
 def distinct_names(paths: list[str]) -> list[str]:
     """File names, with as many of their folders as it takes: OpenDroneMap calls every orthophoto the same."""
-    parts = [Path(os.path.abspath(path)).with_suffix("").parts[1:] for path in paths]
+    parts = [Path(path).absolute().with_suffix("").parts[1:] for path in paths]
     for depth in range(1, max(map(len, parts)) + 1):
         names = ["_".join(part[-depth:]) for part in parts]
         if len({name.casefold() for name in names}) == len(names):
@@ -50,8 +49,8 @@ def distinct_names(paths: list[str]) -> list[str]:
 
 def _with_name(place: str, name: str) -> str:
     file, mark, layer = place.partition("|layername=")
-    stem, suffix = os.path.splitext(file)
-    return f"{stem}_{name}{suffix}{mark}{layer}"
+    path = Path(file)
+    return f"{path.parent / path.stem}_{name}{path.suffix}{mark}{layer}"
 
 
 def _map(

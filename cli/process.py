@@ -1,12 +1,10 @@
 """Settings that belong to the whole process, made before any library loads."""
 
-import ctypes
 import io
 import os
-import platform
 import sys
 
-M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD = -1, -2, -3
+from ..engine.memory import keep_freed_memory
 
 
 def prepare_process() -> None:
@@ -21,11 +19,3 @@ def _use_utf8() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-
-
-def keep_freed_memory() -> None:
-    """glibc hands each large array back to the system, and faulting it in again costs as much as the network."""
-    if platform.libc_ver()[0] == "glibc":
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(M_MMAP_THRESHOLD, 1 << 30)
-        mallopt(M_TRIM_THRESHOLD, 1 << 30)

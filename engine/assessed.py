@@ -7,7 +7,8 @@ import numpy as np
 import shapely
 
 from ..errors import AftermapError
-from .blocks import BlockResult, outline, plan_blocks
+from .blocks import BlockResult, plan_blocks
+from .grid import outline
 from .imagery import Imagery
 from .outputs import LayerOutput
 from .sweep import Sweep

@@ -37,6 +37,13 @@ class Bands:
             values = cv2.convertScaleAbs(np.fmax(values.astype(np.float32), 0), alpha=self.gain)
         return values, None if valid is None or valid.all() else valid.view(np.uint8) * np.uint8(255)
 
+    def is_blank(self, dataset: DatasetReader, window: Window) -> bool:
+        """Whether the stored values alone, whatever a separate mask says, make this window empty."""
+        values, valid = replace(self, has_mask=False)._values(dataset, window)
+        white = np.iinfo(values.dtype).max if values.dtype.kind == "u" else None
+        flat = self.palette is None and values.min() == values.max() and values.flat[0] in (0, white)
+        return bool(flat or (valid is not None and not valid.any()))
+
     def stretched(self, dataset: DatasetReader, samples: Iterable[Window]) -> "Bands":
         """With one gain for the whole raster: that of its encoding, unless the picture would then be dark."""
         if self.palette is not None or dataset.dtypes[self.indexes[0] - 1] == "uint8":

@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 import shapely
 from affine import Affine
-from rasterio.features import rasterize, shapes
+from rasterio.features import rasterize
 
 from .devices import Predictor
-from .grid import ANCHOR, Grid, Window
+from .grid import ANCHOR, Grid, Window, outline
 from .imagery import Imagery
 from .tasks import Objects, Task, Tile
 
@@ -106,11 +106,3 @@ def _covered(shape: shapely.Geometry, window: Window) -> np.ndarray:
         return np.full((window.height, window.width), part.area > 0)
     corner = Affine.translation(window.x, window.y)
     return np.asarray(rasterize([part], (window.height, window.width), transform=corner, dtype="uint8") > 0)
-
-
-def outline(mask: np.ndarray, window: Window) -> shapely.Geometry:
-    """Along the edges of the pixels, so that the outlines of neighbouring windows meet."""
-    if mask.all():
-        return window.box
-    found = shapes(mask.astype(np.uint8), mask, transform=Affine.translation(window.x, window.y))
-    return shapely.MultiPolygon([shapely.geometry.shape(polygon) for polygon, _ in found])

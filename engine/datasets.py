@@ -8,16 +8,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import rasterio
+from rasterio._err import CPLE_BaseError
+from rasterio.env import set_gdal_config
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
 
-from ..errors import AftermapError
+from ..errors import AftermapError, Unopenable
 
 # The engine keeps decoded pixels itself, so GDAL's own cache can be small.
-GDAL_OPTIONS = {"GDAL_CACHEMAX": 24 << 20, "GDAL_ERROR_ON_LIBJPEG_WARNING": True}
+GDAL_CACHE_BYTES = 24 << 20
 # Decoders fill in what they cannot read, and GDAL passes their complaints on as mere warnings.
 DAMAGE = re.compile(r"premature end|corrupt|truncat|not enough data|read error|no such file", re.IGNORECASE)
 
+set_gdal_config("GDAL_CACHEMAX", GDAL_CACHE_BYTES)
 warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
 
 
@@ -45,17 +48,18 @@ class Datasets:
     @contextmanager
     def borrow(self) -> Iterator[DatasetReader]:
         idle = self._idle
-        with rasterio.Env(**GDAL_OPTIONS):
+        with rasterio.Env(GDAL_ERROR_ON_LIBJPEG_WARNING=True):
             try:
                 dataset = idle.pop()
             except IndexError:
                 dataset = self._open()
-            complaints = _Complaints.local.texts = []  # type: list[str]
+            complaints: list[str] = []
+            _Complaints.local.texts = complaints
             try:
                 yield dataset
                 if complaints:
                     raise RasterioError(complaints[0])
-            except RasterioError as error:
+            except (RasterioError, CPLE_BaseError) as error:
                 dataset.close()
                 raise AftermapError(f"{self.path} cannot be read to the end: {_root_cause(error)}") from error
             idle.append(dataset)
@@ -68,7 +72,17 @@ class Datasets:
         try:
             return rasterio.open(self.path, sharing=False, **self._options)
         except RasterioError as error:
-            raise AftermapError(f"{self.path} cannot be opened as a raster: {_root_cause(error)}") from error
+            raise Unopenable(f"{self.path} cannot be opened as a raster: {_root_cause(error)}") from error
+
+
+def source_files(dataset: DatasetReader) -> list[str]:
+    """Every file that the pixels come from, through any depth of VRTs."""
+    files = list(dataset.files)
+    for file in files:
+        if file.lower().endswith(".vrt") and file != dataset.name:
+            with rasterio.open(file) as inner:
+                files += [name for name in inner.files if name not in files]
+    return files
 
 
 def _root_cause(error: BaseException) -> BaseException:

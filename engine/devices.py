@@ -18,7 +18,7 @@ from ..errors import AftermapError
 from ..models.files import Model, load_model
 from ..models.network import normalise
 from .feedback import Feedback
-from .folding import fold_batch_norms
+from .folding import fold_batch_norms, pack_convolutions
 
 MAX_BATCH = 8
 
@@ -67,6 +67,8 @@ class Predictor:
         self.network = copy.deepcopy(model.network).eval().requires_grad_(False)
         fold_batch_norms(self.network)
         self.network.to(device, self.dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        if device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+            pack_convolutions(self.network)
         self.batch = 1 if device.type == "cpu" else MAX_BATCH
         self._waiting: list[tuple[np.ndarray, Future[tuple[np.ndarray, ...]]]] = []
         self._turn = threading.Lock()

@@ -1,4 +1,4 @@
-"""Folds batch normalisation into the convolution before it, which saves a pass over every feature map."""
+"""Folds what follows a convolution into it. Each fold saves a pass over a feature map."""
 
 from collections import Counter
 from typing import Any
@@ -11,38 +11,77 @@ from ..models.network import Network, normalise
 
 
 def fold_batch_norms(network: Network) -> None:
-    """In place. A trial run shows which convolution feeds which norm, whatever the modules are called."""
-    pairs = _pairs(network)
-    for conv, norm in pairs:
-        assert norm.running_mean is not None and norm.running_var is not None
+    """In place, in full precision."""
+    pairs = _pairs(network, nn.BatchNorm2d)
+    for conv, norm in pairs.items():
         conv.weight, conv.bias = fuse_conv_bn_weights(
             conv.weight, conv.bias, norm.running_mean, norm.running_var, norm.eps, norm.weight, norm.bias
         )
-    folded = {norm for _, norm in pairs}
-    for parent in list(network.modules()):
-        for name, child in parent.named_children():
-            if child in folded:
-                # timm's BatchNormAct2d carries its activation with it.
-                setattr(parent, name, getattr(child, "act", nn.Identity()))
+    # timm's BatchNormAct2d carries its activation with it.
+    _swap(network, {norm: getattr(norm, "act", nn.Identity()) for norm in pairs.values()})
 
 
-def _pairs(network: Network) -> list[tuple[nn.Conv2d, nn.BatchNorm2d]]:
-    """Each convolution whose every output goes straight into one norm, which takes nothing else."""
+def pack_convolutions(network: Network) -> None:
+    """In place, for an x86 CPU, once the network has its final precision."""
+    relus = _pairs(network, nn.ReLU)
+    plain = [
+        module
+        for module in network.modules()
+        if type(module) is nn.Conv2d and module.padding_mode == "zeros" and not isinstance(module.padding, str)
+    ]
+    _swap(network, {relus[conv]: nn.Identity() for conv in plain if conv in relus})
+    _swap(network, {conv: PackedConv(conv, conv in relus) for conv in plain})
+
+
+class PackedConv(nn.Module):
+    """oneDNN's convolution with its ReLU, on weights that are already in the order that it reads them."""
+
+    def __init__(self, conv: nn.Conv2d, relu: bool) -> None:
+        super().__init__()
+        self.bias = conv.bias
+        self._layout = conv.padding, conv.stride, conv.dilation, conv.groups
+        self._activation = "relu" if relu else "none"
+        self._packed = torch.ops.mkldnn._reorder_convolution_weight(
+            conv.weight, *self._layout, [1, conv.in_channels, 128, 128]
+        )
+
+    def forward(self, features: Tensor) -> Any:
+        fused = torch.ops.mkldnn._convolution_pointwise.default
+        return fused(features, self._packed, self.bias, *self._layout, self._activation, [], "")
+
+
+def _pairs(network: Network, kind: type[nn.Module]) -> dict[nn.Conv2d, Any]:
+    """Each convolution whose every output goes straight into one module of this kind, which takes nothing else.
+
+    A trial run shows that, whatever the modules are called and however they are nested.
+    """
     calls: Counter[nn.Module] = Counter()
-    links: Counter[tuple[nn.Conv2d, nn.BatchNorm2d]] = Counter()
+    links: Counter[tuple[nn.Conv2d, nn.Module]] = Counter()
     latest: list[Any] = [None, None, 0]
 
-    def note(module: nn.Module, inputs: tuple[Tensor, ...], output: Tensor) -> None:
-        calls[module] += 1
-        if isinstance(module, nn.Conv2d):
-            latest[:] = module, output, output._version
-        elif isinstance(module, nn.BatchNorm2d) and inputs[0] is latest[1] and inputs[0]._version == latest[2]:
-            links[latest[0], module] += 1
+    def after_conv(conv: nn.Module, _: object, output: Tensor) -> None:
+        calls[conv] += 1
+        latest[:] = conv, output, output._version
 
-    watched = [module for module in network.modules() if isinstance(module, nn.Conv2d | nn.BatchNorm2d)]
-    hooks = [module.register_forward_hook(note) for module in watched]
+    def before_follower(follower: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        calls[follower] += 1
+        if inputs[0] is latest[1] and inputs[0]._version == latest[2]:
+            links[latest[0], follower] += 1
+
+    hooks = [conv.register_forward_hook(after_conv) for conv in network.modules() if isinstance(conv, nn.Conv2d)]
+    hooks += [
+        other.register_forward_pre_hook(before_follower) for other in network.modules() if isinstance(other, kind)
+    ]
+    trial = torch.zeros(1, 2 * network.stride, 2 * network.stride, 3, dtype=torch.uint8)
     with torch.no_grad():
-        network.maps(normalise(torch.zeros(1, 2 * network.stride, 2 * network.stride, 3, dtype=torch.uint8)))
+        network.maps(normalise(trial, next(network.parameters()).dtype))
     for hook in hooks:
         hook.remove()
-    return [(conv, norm) for (conv, norm), count in links.items() if count == calls[conv] == calls[norm]]
+    return {conv: follower for (conv, follower), count in links.items() if count == calls[conv] == calls[follower]}
+
+
+def _swap(network: Network, replacements: dict[nn.Module, nn.Module]) -> None:
+    for parent in list(network.modules()):
+        for name, child in list(parent.named_children()):
+            if child in replacements:
+                setattr(parent, name, replacements[child])

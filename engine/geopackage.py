@@ -1,6 +1,6 @@
 """Moves a finished layer into a GeoPackage that holds others, in one transaction.
 
-GDAL would delete the old layer before writing the new one, and replacing the file would cut off a QGIS that has it open.
+GDAL would delete the old layer before writing the new one, and a new file would cut off a QGIS that has it open.
 """
 
 import sqlite3
@@ -57,8 +57,12 @@ def check_replaceable(database: sqlite3.Connection, path: Path, layer: str) -> N
         raise AftermapError(f"{path} already has a raster or table called {layer}. Choose another layer name.")
 
 
+def field_names(database: sqlite3.Connection, layer: str) -> set[str]:
+    return {name.lower() for name in _columns(database, "main", layer)}
+
+
 def values(database: sqlite3.Connection, layer: str, field: str) -> set[object]:
-    if field not in map(str.lower, _columns(database, "main", layer)):
+    if field not in field_names(database, layer):
         return set()
     return {value for (value,) in database.execute(f"SELECT DISTINCT {field} FROM main.{quoted(layer)}")}  # nosec B608
 

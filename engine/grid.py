@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 from affine import Affine
+from rasterio.features import shapes
 
 from .ground import Ground, moved
 
@@ -97,6 +98,14 @@ def working_grid(native: Affine, outline: shapely.Geometry, ground: Ground, pixe
         lattice = Affine(a, b, 0, d, e, 0)
     window = Window.around(shapely.bounds(moved(outline, ~lattice)), ANCHOR)
     return Grid(lattice @ Affine.translation(window.x, window.y), window.width, window.height, size, ground)
+
+
+def outline(mask: np.ndarray, window: Window) -> shapely.Geometry:
+    """Along the edges of the pixels, so that the outlines of neighbouring windows meet."""
+    if mask.all():
+        return window.box
+    found = shapes(mask.astype(np.uint8), mask, transform=Affine.translation(window.x, window.y))
+    return shapely.MultiPolygon([shapely.geometry.shape(polygon) for polygon, _ in found])
 
 
 def _steady(jacobian: np.ndarray) -> np.ndarray:

@@ -28,7 +28,8 @@ class Ground:
         """At each point, the matrix that turns a step in the CRS into metres east and north."""
         if self.unit_m:
             return np.tile(np.eye(2) * self.unit_m, (len(points), 1, 1))
-        assert self.crs and (geod := self.crs.get_geod())
+        geod = self.crs and self.crs.get_geod()
+        assert geod
         transformer, degrees_per_unit = self._geodetic
         step = 1e-5 if self.crs.is_geographic else 1.0
         here, *beside = (

@@ -21,8 +21,8 @@ from ..errors import AftermapError, TooCoarse
 from . import collars
 from .bands import AMBIGUOUS_NODATA, choose_bands
 from .cells import CellCache, Level
-from .coverage import stored_area
-from .datasets import Datasets
+from .coverage import check_whole, stored_area
+from .datasets import Datasets, source_files
 from .grid import TOLERANCE, Grid, Window, working_grid
 from .ground import Ground, moved
 
@@ -95,7 +95,7 @@ class Orthophoto(Imagery):
         pixel_size: float | None = None,
         cache: CellCache | None = None,
     ) -> None:
-        self.path = os.path.abspath(path) if os.path.exists(path) else str(path)
+        self.path = str(Path(path).absolute() if os.path.lexists(path) else path)
         self.name = Path(path).stem
         self._overrides = crs, bands, pixel_size
         self._cache = cache or CellCache()
@@ -104,11 +104,12 @@ class Orthophoto(Imagery):
         self._lock = threading.Lock()
         with self._datasets.borrow() as dataset:
             _check_size(dataset)
+            check_whole(dataset)
             self._size = dataset.width, dataset.height
             self._bands = choose_bands(dataset, bands)
             self.transform, self.ground = _georeferencing(dataset, crs, pixel_size)
             self._overviews = dataset.overviews(self._bands.indexes[0])
-            self.files = dataset.files
+            self.files = source_files(dataset)
             stored = stored_area(dataset, self._bands)
             self._bands = self._bands.stretched(dataset, _samples(stored, Window(0, 0, *self._size)))
         self.outline = moved(shapely.box(0, 0, *self._size), self.transform)
@@ -227,6 +228,6 @@ def _resampled(pixels: np.ndarray, valid: np.ndarray, to_source: Affine, size: W
         return warp(pixels), np.ones((size.height, size.width), bool)
     # Along the edge, weigh only the pixels that are imagery, or a dark rim would be drawn there.
     colours, share = warp(cv2.copyTo(pixels, valid)), warp(valid)
-    rim = np.nonzero((share > 127) & (share < 255))
+    rim = np.divmod(np.flatnonzero(cv2.inRange(share, np.array(128), np.array(254)) > 0), size.width)
     colours[rim] = np.minimum(colours[rim] * (255 / share[rim][:, None]), 255)
     return colours, share > 127

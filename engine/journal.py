@@ -1,7 +1,6 @@
 """Keeps the finished blocks of a run, so that after an interruption it goes on where it stopped."""
 
 import hashlib
-import os
 import pickle  # nosec B403
 import shutil
 import time
@@ -64,7 +63,8 @@ def _fingerprint(work: Work, choices: tuple[object, ...]) -> str:
     """Changes with the imagery, the model, the options and the engine's own code."""
     if not work.imagery.files:
         raise FileNotFoundError
-    files = [(file, (stat := os.stat(file)).st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file in work.imagery.files]
+    stats = {file: Path(file).stat() for file in work.imagery.files}
+    files = [(file, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file, stat in stats.items()]
     shapes = [shape and shape.wkb for shape in (work.area, work.reach)]
     wishes = work.with_assessed, work.with_probability, type(work.task).__name__, choices
     model = work.predictor.digest, work.predictor.description

@@ -1,14 +1,12 @@
 """Writes result layers. Features gather in a scratch file, and only a complete layer reaches the destination."""
 
-import os
 import shutil
 import sqlite3
-import tempfile
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pyogrio
@@ -19,6 +17,7 @@ from pyproj import CRS
 from ..errors import AftermapError
 from ..schema import PENDING, REVIEWS
 from . import geopackage
+from .delivery import Output
 from .ground import reproject
 from .vectors import split_layer
 
@@ -26,62 +25,11 @@ STYLES = Path(__file__).parents[1] / "styles"
 DRIVERS = {".gpkg": "GPKG", ".shp": "ESRI Shapefile", ".geojson": "GeoJSON", ".json": "GeoJSON", ".fgb": "FlatGeobuf"}
 # What an earlier Shapefile may have left that would not fit the new one.
 SHAPEFILE_LEFTOVERS = (".qix", ".sbn", ".sbx", ".prj", ".qpj")
+# By these an earlier result is told from a layer of the user's that happens to have the default name.
+OWN_FIELDS = {"uid", "review", "model", "source"}
 BATCH = 20_000
 
 warnings.filterwarnings("ignore", "'crs' was not provided")
-
-
-class Output:
-    """A file in the making, in a hidden folder beside its destination. Leaving the `with` block removes that folder."""
-
-    # Set for a layer that shares its file with others.
-    table: str | None = None
-
-    def __init__(self, path: Path) -> None:
-        self.path = path.absolute()
-        with self.writing():
-            if self.path.is_dir() or (self.path.exists() and not os.access(self.path, os.W_OK)):
-                raise PermissionError("it is a folder" if self.path.is_dir() else "it is read-only")
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            self.scratch = Path(tempfile.mkdtemp(prefix=".aftermap-", dir=self.path.parent))
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        shutil.rmtree(self.scratch, ignore_errors=True)
-
-    @contextmanager
-    def writing(self, *also: type[Exception]) -> Iterator[None]:
-        try:
-            yield
-        except (OSError, sqlite3.Error, DataSourceError, DataLayerError, *also) as error:
-            cause = str(error)
-            if self.path.parent.is_dir() and shutil.disk_usage(self.path.parent).free < 1 << 20:
-                cause = "the disk is full"
-            elif "is locked" in cause or getattr(error, "winerror", None) in (5, 32):
-                cause = "it is locked by another program. Close it there, or save its edits"
-            raise AftermapError(f"{self.path} cannot be written: {cause}.") from error
-
-    def move_in(self, files: list[Path], stale: Iterable[Path] = ()) -> None:
-        """Puts these scratch files in place: all of them, or none."""
-        stale = [file for file in stale if file.is_file()]
-        if len(files) == 1 and not stale:
-            files[0].replace(self.path.with_name(files[0].name))
-            return
-        earlier = self.scratch / "earlier"
-        earlier.mkdir()
-        targets = [self.path.with_name(file.name) for file in files]
-        olds = [old for old in {*targets, *stale} if old.is_file()]
-        done = []
-        try:
-            for source, target in [*((old, earlier / old.name) for old in olds), *zip(files, targets, strict=True)]:
-                source.replace(target)
-                done.append((source, target))
-        except OSError:
-            for source, target in reversed(done):
-                target.replace(source)
-            raise
 
 
 class LayerOutput(Output):
@@ -104,11 +52,12 @@ class LayerOutput(Output):
         if path.suffix.lower() not in DRIVERS:
             raise AftermapError(f"{path} has no known format. End its name in one of {', '.join(DRIVERS)}.")
         self.path, self.layer, self.count = path, named or layer, 0
+        self._named = bool(named)
         self._driver = DRIVERS[path.suffix.lower()]
         self.table = self.layer if self._driver == "GPKG" else None
         self._types = {name: np.dtype(object if kind is str else kind) for name, kind in fields.items()}
         self._geometry_type, self._crs = geometry_type, crs
-        self._style = STYLES / f"{style}.qml" if style and (STYLES / f"{style}.qml").exists() else None
+        self._style = STYLES / f"{style}.qml" if style else None
         self._batch: list[tuple[np.ndarray, Mapping[str, np.ndarray]]] = []
         self._written = 0
         self._files: list[Path] = []
@@ -162,6 +111,12 @@ class LayerOutput(Output):
 
     def _check_table(self, database: sqlite3.Connection) -> None:
         geopackage.check_replaceable(database, self.path, self.layer)
+        names = geopackage.field_names(database, self.layer)
+        if names and not self._named and not names >= {name.lower() for name in self._types} & OWN_FIELDS:
+            raise AftermapError(
+                f"{self.path} already has a layer called {self.layer}, which Aftermap did not make. "
+                "Choose another layer name (--layer)."
+            )
         self._refuse_reviews(geopackage.values(database, self.layer, "review"))
 
     def _refuse_reviews(self, states: set[Any]) -> None:
@@ -176,7 +131,7 @@ class LayerOutput(Output):
             np.ma.concatenate([np.empty(0, dtype), *(fields[name] for _, fields in self._batch)]).astype(dtype)
             for name, dtype in self._types.items()
         ]
-        crs = self._stored_crs()
+        crs = self._stored_crs
         with self.writing():
             pyogrio.raw.write(
                 self._staged,
@@ -196,11 +151,16 @@ class LayerOutput(Output):
             )
         self._batch, self._written = [], self.count
 
+    @cached_property
     def _stored_crs(self) -> CRS | None:
-        """GeoJSON can name a CRS only by its code, and without one is read as WGS 84."""
-        if self._driver != "GeoJSON" or not self._crs or not self._crs.geodetic_crs:
+        """A CRS without a code may come back as another: WGS 84 from GeoJSON, or UTM in metres for UTM in feet."""
+        if not self._crs or not self._crs.geodetic_crs or "id" in self._crs.to_json_dict():
             return self._crs
-        return self._crs if "id" in self._crs.to_json_dict() else CRS(4326)
+        trial, nothing = self.scratch / f"trial{self.path.suffix.lower()}", np.empty(0, object)
+        with self.writing():
+            pyogrio.raw.write(trial, nothing, [], [], geometry_type="Point", crs=self._crs.to_wkt())
+            stored = CRS(pyogrio.read_info(trial)["crs"] or self._crs)
+        return self._crs if stored.equals(self._crs, ignore_axis_order=True) else stored
 
     def _unused(self, name: str) -> str:
         return self._unused(f"{name}_") if name in map(str.lower, self._types) else name
@@ -228,7 +188,7 @@ class LayerOutput(Output):
                 driver=self._driver,
                 geometry_name=meta["geometry_name"],
                 geometry_type=self._geometry_type,
-                crs=meta["crs"],
+                crs=self._stored_crs.to_wkt() if self._stored_crs else None,
                 # FlatGeobuf's index reorders features and drops those without a geometry.
                 layer_options={"SPATIAL_INDEX": "NO"} if self._driver == "FlatGeobuf" else None,
             )
@@ -245,13 +205,3 @@ class LayerOutput(Output):
             if self._style:
                 geopackage.set_style(database, self.layer, self._style.read_text("utf-8"))
             database.execute("COMMIT")
-
-
-def check_distinct(outputs: Iterable[Output], rasters: Iterable[str], *vectors: str | None) -> None:
-    """Refuses outputs that would replace each other, or an input."""
-    inputs = [(Path(file), None) for file in rasters] + [split_layer(source) for source in vectors if source]
-    taken = {(path.resolve(), name and name.lower()) for path, name in inputs}
-    for output in outputs:
-        if (place := (output.path.resolve(), output.table and output.table.lower())) in taken:
-            raise AftermapError(f"{output.path} is an input or another output of this run. Choose a different name.")
-        taken.add(place)

@@ -1,5 +1,6 @@
 """From imagery to a delivered layer of buildings or ruptures."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,10 +9,11 @@ from typing import Any
 from ..schema import BUILDINGS, RUPTURE_FIELDS, RUPTURES, building_fields
 from .assessed import AssessedOutput, report_coverage
 from .buildings import Buildings
+from .delivery import check_distinct
 from .feedback import Feedback
 from .finishing import finished, within
 from .imagery import Imagery
-from .outputs import LayerOutput, check_distinct
+from .outputs import LayerOutput
 from .probability import ProbabilityOutput
 from .ruptures import Ruptures
 from .sweep import Options, Sweep
@@ -56,19 +58,24 @@ def map_imagery(
                 for extra in extras.values():
                     extra.take(block)
         coverage = report_coverage(sweep)
-        with sweep.timing("write"):
-            for output in outputs.values():
-                output.finish()
-                sweep.feedback.check()
-            # The layer first: it is the one that can still be refused, if it was reviewed in the meantime.
-            for output in reversed(outputs.values()):
-                output.deliver()
-    sweep.forget()
-    sweep.feedback.progress(1)
+        deliver(list(outputs.values()), sweep)
     found = f"{task_name.capitalize()} found in {source}: {layer.count:,}."
     sweep.feedback.info(found if layer.count else f"No {task_name} were found in {source}, so the layer is empty.")
     written = {name: output.source for name, output in outputs.items()}
     return {**written, "count": layer.count, **coverage, "model": sweep.card.label, "seconds": dict(sweep.seconds)}
+
+
+def deliver(outputs: Sequence[LayerOutput | ProbabilityOutput], sweep: Sweep) -> None:
+    """The result layer comes last in the list."""
+    with sweep.timing("write"):
+        for output in outputs:
+            output.finish()
+            sweep.feedback.check()
+        # The layer first: it is the one that can still be refused, if it was reviewed in the meantime.
+        for output in reversed(outputs):
+            output.deliver()
+    sweep.forget()
+    sweep.feedback.progress(1)
 
 
 def _layer(destination: str | Path, sweep: Sweep) -> LayerOutput:

@@ -7,9 +7,9 @@ from rasterio.errors import RasterioError
 
 from ..errors import AftermapError
 from .blocks import BlockResult
-from .datasets import GDAL_OPTIONS, Datasets
+from .datasets import Datasets
+from .delivery import Output
 from .grid import Grid
-from .outputs import Output
 
 TILE = 256
 
@@ -44,7 +44,7 @@ class ProbabilityOutput(Output):
             left, top, right, bottom = (inside := window.overlap(self._grid.window)).bounds
             self._places.append(((top, bottom), (left, right)))
             self._total += int(values[inside.inside(window)].sum())
-            with self.writing(RasterioError), rasterio.Env(**GDAL_OPTIONS):
+            with self.writing(RasterioError):
                 self._raster.write(values[inside.inside(window)], 1, window=self._places[-1])
 
     def finish(self) -> None:

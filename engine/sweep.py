@@ -11,14 +11,14 @@ from typing import Any
 import shapely
 
 from ..errors import AftermapError
-from .blocks import BLOCK, BlockResult, Work, plan_blocks
+from .blocks import BlockResult, Work, plan_blocks
 from .devices import choose_device, load_predictor
 from .feedback import Feedback
 from .grid import Window
 from .imagery import Imagery
 from .journal import Journal
 from .tasks import Objects, Task
-from .threads import Runner, in_order, on_threads
+from .threads import Runner, block_side, in_order, on_threads
 from .vectors import read_area
 
 # How far beyond an extent or mask the imagery is looked at, in grid pixels.
@@ -36,7 +36,7 @@ class Options:
     mask: str | None = None
     scheduler: str | None = None
     # The side of a block, and how far the blocks are shifted, in grid pixels. Neither should change a result.
-    block: int = BLOCK
+    block: int | None = None
     offset: int = 0
 
 
@@ -63,13 +63,13 @@ class Sweep:
         with_assessed: bool = False,
         with_probability: bool = False,
     ) -> Generator[tuple[Objects, BlockResult], None, None]:
-        """Finished objects in grid pixels, with the block that they came from. Those joined over seams have an empty one.
+        """Finished objects in grid pixels, with their block. Those joined over seams come with an empty one.
 
         With `near`, a shape in grid pixels, only blocks that it touches are run.
         """
         reach = self.area and self.area.buffer(CONTEXT, join_style="mitre")
         work = Work(self.imagery, self.grid, self.predictor, task, self.area, reach, with_assessed, with_probability)
-        blocks = self._blocks(reach, near)
+        blocks = self._blocks(work, near)
         pieces: list[Any] = []
         for index, result in enumerate(self._results(work, blocks, near)):
             self.assessed_pixels += result.assessed_pixels
@@ -108,9 +108,10 @@ class Sweep:
             raise AftermapError(f"The {' within the '.join(limits)} does not overlap {self.imagery.name}.")
         return self.grid.to_pixels(area)
 
-    def _blocks(self, reach: shapely.Geometry | None, near: shapely.Geometry | None) -> list[Window]:
+    def _blocks(self, work: Work, near: shapely.Geometry | None) -> list[Window]:
         wanted = self.grid.to_pixels(self.imagery.footprint)
-        blocks = plan_blocks(wanted.intersection(reach) if reach else wanted, self.options.block, self.options.offset)
+        wanted = wanted.intersection(work.reach) if work.reach else wanted
+        blocks = plan_blocks(wanted, self.options.block or block_side(work), self.options.offset)
         if near is None:
             return blocks
         parts = shapely.STRtree(shapely.get_parts(near))

@@ -12,7 +12,7 @@ import cv2
 import psutil
 import torch
 
-from .blocks import BlockResult, Work
+from .blocks import BLOCK, BlockResult, Work
 from .devices import MAX_BATCH
 from .feedback import Feedback
 from .grid import Window
@@ -22,13 +22,19 @@ Item = TypeVar("Item")
 Runner = tuple[Callable[[Window], Future[BlockResult]], int]
 
 # Each block under way holds its network's feature maps. Further cores share the work within blocks.
-MAX_CPU_BLOCKS = 6
+MAX_CPU_BLOCKS = 8
+# Larger blocks waste less on halos, but only a few of them fit in memory at once.
+FEW_CORES = 3
 POLL_SECONDS = 0.1
 
 
 def usable_cores() -> int:
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(allowed or 1, psutil.cpu_count(logical=False) or allowed or 1)
+
+
+def block_side(work: Work) -> int:
+    return work.predictor.network.block if usable_cores() <= FEW_CORES else min(work.predictor.network.block, BLOCK)
 
 
 @contextmanager
@@ -61,3 +67,11 @@ def in_order(futures: Iterable[Future[Item]], ahead: int, feedback: Feedback) ->
         if wait([started[0]], POLL_SECONDS).done:
             started.extend(islice(upcoming, 1))
             yield started.popleft().result()
+
+
+def in_background(call: Callable[[], Item], feedback: Feedback) -> Item:
+    """Waits for a call that cannot be interrupted, in a way that can."""
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(call)
+    pool.shutdown(wait=False)
+    return next(in_order([future], 1, feedback))

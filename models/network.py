@@ -13,6 +13,8 @@ class Network(nn.Module):
 
     # Sides of an input are multiples of this.
     stride = 32
+    # The largest side of a block that it is given. A network with heavy feature maps asks for less.
+    block = 1536
 
     def maps(self, images: Tensor) -> tuple[Tensor, ...]:
         """Probabilities as bytes, each map shaped (batch, rows, columns, channels) at a stride of its own."""
