@@ -33,10 +33,11 @@ class Grading:
 
     halo = Buildings.halo
 
-    def __init__(self, card: Card, pixel_m: float, footprints: np.ndarray) -> None:
+    def __init__(self, card: Card, pixel_m: float, footprints: np.ndarray, confidence: float | None = None) -> None:
         """The footprints are valid polygons in grid pixels. They may overlap, or be empty or None."""
         self.classes = card.classes
         self.settings = Settings(**card.settings)
+        self.least_confidence = confidence or 0
         self.full_say = FULL_SAY_M / pixel_m / STRIDE
         self.footprints = shapely.STRtree(footprints)
         self.evidence = np.zeros((len(footprints), CLASSES + len(card.classes)))
@@ -60,16 +61,21 @@ class Grading:
             self.evidence[piece.indices] += piece.evidence
         return Objects(), []
 
+    @property
+    def with_imagery(self) -> np.ndarray:
+        """Whether enough of each footprint was seen to grade it."""
+        area = np.nan_to_num(shapely.area(self.footprints.geometries)).clip(1)
+        return self.evidence[:, PIXELS] * STRIDE**2 / area >= LEAST_COVER
+
     def fields(self) -> dict[str, np.ndarray]:
         """One row for each footprint. One that was not assessed has no grade, probabilities or confidence."""
         fields = graded_fields(self.evidence, self.classes, self.settings)
-        pixels = self.evidence[:, PIXELS]
-        cover = pixels * STRIDE**2 / np.nan_to_num(shapely.area(self.footprints.geometries)).clip(1)
-        building = self.evidence[:, BUILDING] / pixels.clip(1)
+        building = self.evidence[:, BUILDING] / self.evidence[:, PIXELS].clip(1)
         fields["confidence"] = (fields["confidence"] * (building / SURE_BUILDING).clip(max=1)).round(3)
         nothing_in_sight = (building < LEAST_BUILDING) & ~np.isin(fields["damage"], GRADES[2:])
+        ungraded = ~self.with_imagery | nothing_in_sight | (fields["confidence"] < self.least_confidence)
         for name in fields.keys() - {"cut"}:
-            fields[name][(cover < LEAST_COVER) | nothing_in_sight] = None
+            fields[name][ungraded] = None
         return fields
 
     def _cells(self, shape: shapely.Geometry, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -78,7 +84,7 @@ class Grading:
         left, top = (np.floor(bounds[:2]) - 1).clip(0).astype(int)
         right, bottom = np.minimum(np.ceil(bounds[2:]) + 2, counted.shape[::-1]).astype(int)
         mask = np.zeros((max(bottom - top, 1), max(right - left, 1)), np.uint8)
-        rings = [shapely.get_coordinates(ring) - (left, top) for ring in shapely.get_rings(shapely.get_parts(shape))]
+        rings = [shapely.get_coordinates(ring) - (left, top) for ring in shapely.get_rings(shapely.get_parts(shapely.get_parts(shape)))]
         cv2.fillPoly(mask, [(ring * 8).round().astype(np.int32) for ring in rings], 1, shift=3)
         depth = cv2.distanceTransform(mask, cv2.DIST_L2, 3)
         rows, columns = np.nonzero(mask & counted[top:bottom, left:right])

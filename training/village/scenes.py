@@ -14,6 +14,9 @@ from .canvas import Canvas, turn
 from .damage import damage
 from .roofs import draw_roof
 
+# A centre and an angle.
+Site = tuple[np.ndarray, float]
+
 GRADE_SHARES = (0.52, 0.14, 0.14, 0.2)
 # What is drawn, how many are tried on a hectare, and the ranges of their length and width.
 EXTRAS: list[tuple[Callable[[Canvas, float, float], surroundings.Item], float, tuple[float, float], tuple[float, float]]] = [
@@ -45,8 +48,8 @@ class Village:
         self.canvas.place(patch, mask, centre, angle)
         self.taken.append(_plot(centre, angle, length, width))
 
-    def add_building(self, length: float, width: float, grade: str, gap: float = 0) -> None:
-        if site := self._claim(length, width, gap):
+    def add_building(self, length: float, width: float, grade: str, gap: float = 0, site: Site | None = None) -> None:
+        if site := site or self._claim(length, width, gap):
             patch, mask = draw_roof(self.canvas, length, width, site[1])
             height = self.random.uniform(0, 1) if grade == "collapsed" else self.random.uniform(2.5, 8)
             window, roof = self.canvas.place(patch, mask, *site, height)
@@ -82,11 +85,11 @@ class Village:
         everywhere = np.ones(self.objects.shape, bool)
         return Survey(self.canvas.pixels, everywhere, everywhere, self.objects, np.array(self.classes))
 
-    def _anywhere(self) -> tuple[np.ndarray, float]:
+    def _anywhere(self) -> Site:
         angle = self.angle + self.random.integers(2) * np.pi / 2 + self.random.normal(0, 0.06)
         return self.random.uniform(0.03, 0.97, 2) * self.side, angle
 
-    def _claim(self, length: float, width: float, gap: float) -> tuple[np.ndarray, float] | None:
+    def _claim(self, length: float, width: float, gap: float) -> Site | None:
         for _ in range(8):
             site = self._anywhere()
             plot = _plot(*site, length, width)
