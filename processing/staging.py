@@ -113,7 +113,7 @@ def _chosen_bands(layer: QgsRasterLayer) -> list[int]:
 def _window(dataset: gdal.Dataset, area: QgsGeometry) -> list[int]:
     """The pixels around the area. One off the raster keeps a corner, so that the engine can say so."""
     to_pixels = gdal.InvGeoTransform(dataset.GetGeoTransform())
-    corners = [gdal.ApplyGeoTransform(to_pixels, point.x(), point.y()) for point in area.convexHull().vertices()]
+    corners = [gdal.ApplyGeoTransform(to_pixels, point.x(), point.y()) for point in area.vertices()]
     starts, sizes = [], []
     for values, size in zip(zip(*corners), (dataset.RasterXSize, dataset.RasterYSize)):
         starts.append(min(max(int(min(values)) - MARGIN_PIXELS, 0), max(size - MARGIN_PIXELS, 0)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Lock
@@ -29,6 +30,7 @@ class Worker(Child):
         self.python = python
         self.log = TemporaryFile()  # noqa: SIM115
         self.answered = False
+        self.last_words = ""
         super().__init__([python, "-P", ROOT / "cli" / "launch.py", "worker"], self.log)
 
     def run(self, arguments: Sequence[object], feedback: QgsProcessingFeedback, grace_seconds: float) -> dict[str, Any]:
@@ -51,14 +53,19 @@ class Worker(Child):
             raise Cancelled
         raise self._death()
 
+    def stop(self, grace_seconds: float = 0) -> None:
+        super().stop(grace_seconds)
+        # A second call finds the log closed.
+        with suppress(ValueError), self.log:
+            self.log.seek(max(0, self.log.seek(0, 2) - LOG_TAIL_BYTES))
+            self.last_words = self.log.read().decode(errors="replace")
+
     def _death(self) -> AftermapError:
-        self.log.seek(max(0, self.log.seek(0, 2) - LOG_TAIL_BYTES))
         message = tr(
             "The engine stopped before it had finished (status {status}). The computer may have run out of memory, "
             "or the plugin was unloaded. Run again; if it keeps happening, repair the engine with aftermap:setup."
         )
-        last_words = self.log.read().decode(errors="replace")
-        return AftermapError(f"{message.format(status=self.process.returncode)}\n{last_words}".strip())
+        return AftermapError(f"{message.format(status=self.process.returncode)}\n{self.last_words}".strip())
 
 
 def _parse(line: str) -> dict[str, Any]:
@@ -135,9 +142,14 @@ def required_python() -> Path:
     return python
 
 
-def stop_all() -> None:
+def stop_idle() -> None:
     with _idle_lock:
-        _idle.clear()
+        while _idle:
+            _idle.pop().stop()
+
+
+def stop_all() -> None:
+    stop_idle()
     for child in list(Child.living):
         child.dismissed = True
         child.stop(GRACE_SECONDS)

@@ -14,84 +14,84 @@
       <symbol name="0" type="fill">
         <layer class="SimpleFill">
           <Option type="Map">
-            <Option name="color" value="86,180,233,80"/>
-            <Option name="style" value="solid"/>
-            <Option name="outline_color" value="86,180,233,255"/>
-            <Option name="outline_width" value="0.5"/>
-            <Option name="outline_style" value="solid"/>
-            <Option name="joinstyle" value="round"/>
+            <Option type="QString" name="color" value="86,180,233,80"/>
+            <Option type="QString" name="style" value="solid"/>
+            <Option type="QString" name="outline_color" value="86,180,233,255"/>
+            <Option type="QString" name="outline_width" value="0.5"/>
+            <Option type="QString" name="outline_style" value="solid"/>
+            <Option type="QString" name="joinstyle" value="round"/>
           </Option>
         </layer>
       </symbol>
       <symbol name="1" type="fill">
         <layer class="SimpleFill">
           <Option type="Map">
-            <Option name="color" value="240,228,66,105"/>
-            <Option name="style" value="solid"/>
-            <Option name="outline_color" value="240,228,66,255"/>
-            <Option name="outline_width" value="0.5"/>
-            <Option name="outline_style" value="solid"/>
-            <Option name="joinstyle" value="round"/>
+            <Option type="QString" name="color" value="240,228,66,105"/>
+            <Option type="QString" name="style" value="solid"/>
+            <Option type="QString" name="outline_color" value="240,228,66,255"/>
+            <Option type="QString" name="outline_width" value="0.5"/>
+            <Option type="QString" name="outline_style" value="solid"/>
+            <Option type="QString" name="joinstyle" value="round"/>
           </Option>
         </layer>
       </symbol>
       <symbol name="2" type="fill">
         <layer class="SimpleFill">
           <Option type="Map">
-            <Option name="color" value="230,110,0,120"/>
-            <Option name="style" value="solid"/>
-            <Option name="outline_color" value="230,110,0,255"/>
-            <Option name="outline_width" value="0.5"/>
-            <Option name="outline_style" value="solid"/>
-            <Option name="joinstyle" value="round"/>
+            <Option type="QString" name="color" value="230,110,0,120"/>
+            <Option type="QString" name="style" value="solid"/>
+            <Option type="QString" name="outline_color" value="230,110,0,255"/>
+            <Option type="QString" name="outline_width" value="0.5"/>
+            <Option type="QString" name="outline_style" value="solid"/>
+            <Option type="QString" name="joinstyle" value="round"/>
           </Option>
         </layer>
       </symbol>
       <symbol name="3" type="fill">
         <layer class="SimpleFill">
           <Option type="Map">
-            <Option name="color" value="140,10,60,135"/>
-            <Option name="style" value="solid"/>
-            <Option name="outline_color" value="140,10,60,255"/>
-            <Option name="outline_width" value="0.7"/>
-            <Option name="outline_style" value="solid"/>
-            <Option name="joinstyle" value="round"/>
+            <Option type="QString" name="color" value="140,10,60,135"/>
+            <Option type="QString" name="style" value="solid"/>
+            <Option type="QString" name="outline_color" value="140,10,60,255"/>
+            <Option type="QString" name="outline_width" value="0.7"/>
+            <Option type="QString" name="outline_style" value="solid"/>
+            <Option type="QString" name="joinstyle" value="round"/>
           </Option>
         </layer>
       </symbol>
       <symbol name="4" type="fill">
         <layer class="SimpleFill">
           <Option type="Map">
-            <Option name="color" value="120,120,120,255"/>
-            <Option name="style" value="b_diagonal"/>
-            <Option name="outline_color" value="120,120,120,255"/>
-            <Option name="outline_width" value="0.4"/>
-            <Option name="outline_style" value="solid"/>
-            <Option name="joinstyle" value="round"/>
+            <Option type="QString" name="color" value="120,120,120,255"/>
+            <Option type="QString" name="style" value="b_diagonal"/>
+            <Option type="QString" name="outline_color" value="120,120,120,255"/>
+            <Option type="QString" name="outline_width" value="0.4"/>
+            <Option type="QString" name="outline_style" value="solid"/>
+            <Option type="QString" name="joinstyle" value="round"/>
           </Option>
         </layer>
       </symbol>
       <symbol name="5" type="fill">
         <layer class="SimpleFill">
           <Option type="Map">
-            <Option name="color" value="190,190,190,0"/>
-            <Option name="style" value="no"/>
-            <Option name="outline_color" value="190,190,190,255"/>
-            <Option name="outline_width" value="0.25"/>
-            <Option name="outline_style" value="dash"/>
-            <Option name="joinstyle" value="round"/>
+            <Option type="QString" name="color" value="190,190,190,0"/>
+            <Option type="QString" name="style" value="no"/>
+            <Option type="QString" name="outline_color" value="190,190,190,255"/>
+            <Option type="QString" name="outline_width" value="0.25"/>
+            <Option type="QString" name="outline_style" value="dash"/>
+            <Option type="QString" name="joinstyle" value="round"/>
           </Option>
         </layer>
       </symbol>
       <symbol name="6" type="fill">
         <layer class="SimpleFill">
           <Option type="Map">
-            <Option name="color" value="0,158,115,255"/>
-            <Option name="style" value="diagonal_x"/>
-            <Option name="outline_color" value="0,158,115,255"/>
-            <Option name="outline_width" value="0.5"/>
-            <Option name="outline_style" value="solid"/>
-            <Option name="joinstyle" value="round"/>
+            <Option type="QString" name="color" value="0,158,115,255"/>
+            <Option type="QString" name="style" value="diagonal_x"/>
+            <Option type="QString" name="outline_color" value="0,158,115,255"/>
+            <Option type="QString" name="outline_width" value="0.5"/>
+            <Option type="QString" name="outline_style" value="solid"/>
+            <Option type="QString" name="joinstyle" value="round"/>
           </Option>
         </layer>
       </symbol>

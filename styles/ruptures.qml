@@ -12,91 +12,91 @@
       <symbol name="0" type="line">
         <layer class="SimpleLine">
           <Option type="Map">
-            <Option name="line_color" value="255,255,255,170"/>
-            <Option name="line_width" value="1.3"/>
-            <Option name="line_style" value="solid"/>
-            <Option name="capstyle" value="round"/>
-            <Option name="joinstyle" value="round"/>
+            <Option type="QString" name="line_color" value="255,255,255,170"/>
+            <Option type="QString" name="line_width" value="1.3"/>
+            <Option type="QString" name="line_style" value="solid"/>
+            <Option type="QString" name="capstyle" value="round"/>
+            <Option type="QString" name="joinstyle" value="round"/>
           </Option>
         </layer>
         <layer class="SimpleLine">
           <Option type="Map">
-            <Option name="line_color" value="74,0,130,255"/>
-            <Option name="line_width" value="0.8"/>
-            <Option name="line_style" value="solid"/>
-            <Option name="capstyle" value="round"/>
-            <Option name="joinstyle" value="round"/>
+            <Option type="QString" name="line_color" value="74,0,130,255"/>
+            <Option type="QString" name="line_width" value="0.8"/>
+            <Option type="QString" name="line_style" value="solid"/>
+            <Option type="QString" name="capstyle" value="round"/>
+            <Option type="QString" name="joinstyle" value="round"/>
           </Option>
         </layer>
       </symbol>
       <symbol name="1" type="line">
         <layer class="SimpleLine">
           <Option type="Map">
-            <Option name="line_color" value="255,255,255,170"/>
-            <Option name="line_width" value="1.2"/>
-            <Option name="line_style" value="solid"/>
-            <Option name="capstyle" value="round"/>
-            <Option name="joinstyle" value="round"/>
+            <Option type="QString" name="line_color" value="255,255,255,170"/>
+            <Option type="QString" name="line_width" value="1.2"/>
+            <Option type="QString" name="line_style" value="solid"/>
+            <Option type="QString" name="capstyle" value="round"/>
+            <Option type="QString" name="joinstyle" value="round"/>
           </Option>
         </layer>
         <layer class="SimpleLine">
           <Option type="Map">
-            <Option name="line_color" value="200,0,160,255"/>
-            <Option name="line_width" value="0.7"/>
-            <Option name="line_style" value="solid"/>
-            <Option name="capstyle" value="round"/>
-            <Option name="joinstyle" value="round"/>
+            <Option type="QString" name="line_color" value="200,0,160,255"/>
+            <Option type="QString" name="line_width" value="0.7"/>
+            <Option type="QString" name="line_style" value="solid"/>
+            <Option type="QString" name="capstyle" value="round"/>
+            <Option type="QString" name="joinstyle" value="round"/>
           </Option>
         </layer>
       </symbol>
       <symbol name="2" type="line">
         <layer class="SimpleLine">
           <Option type="Map">
-            <Option name="line_color" value="255,255,255,170"/>
-            <Option name="line_width" value="0.9"/>
-            <Option name="line_style" value="solid"/>
-            <Option name="capstyle" value="round"/>
-            <Option name="joinstyle" value="round"/>
+            <Option type="QString" name="line_color" value="255,255,255,170"/>
+            <Option type="QString" name="line_width" value="0.9"/>
+            <Option type="QString" name="line_style" value="solid"/>
+            <Option type="QString" name="capstyle" value="round"/>
+            <Option type="QString" name="joinstyle" value="round"/>
           </Option>
         </layer>
         <layer class="SimpleLine">
           <Option type="Map">
-            <Option name="line_color" value="225,80,200,255"/>
-            <Option name="line_width" value="0.45"/>
-            <Option name="line_style" value="solid"/>
-            <Option name="capstyle" value="round"/>
-            <Option name="joinstyle" value="round"/>
+            <Option type="QString" name="line_color" value="225,80,200,255"/>
+            <Option type="QString" name="line_width" value="0.45"/>
+            <Option type="QString" name="line_style" value="solid"/>
+            <Option type="QString" name="capstyle" value="round"/>
+            <Option type="QString" name="joinstyle" value="round"/>
           </Option>
         </layer>
       </symbol>
       <symbol name="3" type="line">
         <layer class="SimpleLine">
           <Option type="Map">
-            <Option name="line_color" value="255,255,255,170"/>
-            <Option name="line_width" value="0.7"/>
-            <Option name="line_style" value="solid"/>
-            <Option name="capstyle" value="round"/>
-            <Option name="joinstyle" value="round"/>
+            <Option type="QString" name="line_color" value="255,255,255,170"/>
+            <Option type="QString" name="line_width" value="0.7"/>
+            <Option type="QString" name="line_style" value="solid"/>
+            <Option type="QString" name="capstyle" value="round"/>
+            <Option type="QString" name="joinstyle" value="round"/>
           </Option>
         </layer>
         <layer class="SimpleLine">
           <Option type="Map">
-            <Option name="line_color" value="225,80,200,255"/>
-            <Option name="line_width" value="0.35"/>
-            <Option name="line_style" value="dot"/>
-            <Option name="capstyle" value="round"/>
-            <Option name="joinstyle" value="round"/>
+            <Option type="QString" name="line_color" value="225,80,200,255"/>
+            <Option type="QString" name="line_width" value="0.35"/>
+            <Option type="QString" name="line_style" value="dot"/>
+            <Option type="QString" name="capstyle" value="round"/>
+            <Option type="QString" name="joinstyle" value="round"/>
           </Option>
         </layer>
       </symbol>
       <symbol name="4" type="line">
         <layer class="SimpleLine">
           <Option type="Map">
-            <Option name="line_color" value="190,190,190,255"/>
-            <Option name="line_width" value="0.25"/>
-            <Option name="line_style" value="dash"/>
-            <Option name="capstyle" value="round"/>
-            <Option name="joinstyle" value="round"/>
+            <Option type="QString" name="line_color" value="190,190,190,255"/>
+            <Option type="QString" name="line_width" value="0.25"/>
+            <Option type="QString" name="line_style" value="dash"/>
+            <Option type="QString" name="capstyle" value="round"/>
+            <Option type="QString" name="joinstyle" value="round"/>
           </Option>
         </layer>
       </symbol>

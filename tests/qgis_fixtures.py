@@ -2,12 +2,14 @@
 
 import gc
 import os
+import subprocess
 import tempfile
 
 import pytest
 from qgis.core import QgsApplication, QgsProcessingContext, QgsProcessingFeedback, QgsProject
 
 import aftermap
+from aftermap.processing.environment import child_variables, engine_python
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["PROJ_NETWORK"] = "OFF"
@@ -23,6 +25,8 @@ def plugin():
         from processing.core.Processing import Processing
 
         Processing.initialize()
+        # Spares each forced collection a walk through all of QGIS.
+        gc.freeze()
         loaded = aftermap.classFactory(None)
         loaded.initProcessing()
         yield loaded
@@ -35,6 +39,20 @@ def plugin():
 def project(plugin):
     yield QgsProject.instance()
     QgsProject.instance().clear()
+
+
+@pytest.fixture(scope="session")
+def scenes(plugin, tmp_path_factory):
+    """A folder with village.tif (90 m at 10 cm) and crack.tif (23 m at 3 cm), which the engine's side draws."""
+    folder = tmp_path_factory.mktemp("scenes")
+    script = (
+        "import runpy, sys; sys.path.append(sys.argv[1] + '/tests');"
+        "runpy.run_path(sys.argv[1] + '/cli/launch.py')['register_package'](); from orthophotos import *;"
+        "write('village.tif'); write('crack.tif', cracked_ground(), FINE_PLACE)"
+    )
+    command = [engine_python(), "-P", "-c", script, aftermap.ROOT]
+    subprocess.run(command, cwd=folder, env=child_variables(), check=True)
+    return folder
 
 
 @pytest.fixture
@@ -63,3 +81,12 @@ def run(feedback):
         return runner(name if ":" in name else f"aftermap:{name}", parameters, feedback=feedback)
 
     return run_algorithm
+
+
+@pytest.fixture(scope="session")
+def reference(scenes):
+    """The buildings of village.tif."""
+    import processing
+
+    parameters = {"INPUT": str(scenes / "village.tif"), "OUTPUT": str(scenes / "reference.gpkg")}
+    return processing.run("aftermap:buildings", parameters)["OUTPUT"]

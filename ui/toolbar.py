@@ -5,13 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from qgis.core import Qgis
 from qgis.gui import QgisInterface
-from qgis.PyQt.QtWidgets import QAction
+from qgis.PyQt import sip
+from qgis.PyQt.QtWidgets import QAction, QDialog, QPushButton
 
 from ..i18n import tr
+from ..processing.environment import engine_python
 from ..processing.styling import icon
+from .about import AboutDialog
 from .oneclick import run_on_active_layer
 from .review import ReviewPanel
+from .setup import SetupDialog
 
 MENU = "&Aftermap"
 
@@ -30,6 +35,26 @@ class Toolbar:
         self.add(tr("Map damaged buildings…"), partial(self.open_algorithm, "aftermap:buildings"), "buildings")
         self.add(tr("Trace surface ruptures…"), partial(self.open_algorithm, "aftermap:ruptures"), "ruptures")
         self.add(tr("Review…"), self.review, "review")
+        self.add(tr("Grade existing footprints…"), partial(self.open_algorithm, "aftermap:grade"))
+        self.add(tr("Set up the engine…"), partial(self.show, SetupDialog))
+        self.add(tr("About Aftermap…"), partial(self.show, AboutDialog))
+        if engine_python() is None:
+            self._offer_setup()
+
+    def _offer_setup(self) -> None:
+        """For those who start from the toolbox, where an algorithm cannot open a dialog."""
+        bar = self.iface.messageBar()
+        message = bar.createMessage("Aftermap", tr("The engine has to be installed before the first map."))
+        button = QPushButton(tr("Set up the engine…"))
+
+        def withdraw() -> None:
+            if not sip.isdeleted(message):
+                bar.popWidget(message)
+
+        button.clicked.connect(lambda: self.ensure_engine() and withdraw())
+        message.layout().addWidget(button)
+        bar.pushWidget(message, Qgis.MessageLevel.Info, 0)
+        self.cleanups.append(withdraw)
 
     def add(self, text: str, slot: Callable[[], object], icon_name: str | None = None) -> QAction:
         """A menu entry, and with an icon also a button."""
@@ -44,7 +69,14 @@ class Toolbar:
 
     def ensure_engine(self) -> bool:
         """Offers the set-up if it is needed. False if there is still no engine."""
-        return True
+        if engine_python() is None:
+            self.show(SetupDialog)
+        return engine_python() is not None
+
+    def show(self, kind: type[QDialog]) -> None:
+        dialog = kind(self.iface.mainWindow())
+        dialog.exec()
+        dialog.deleteLater()
 
     def open_algorithm(self, identifier: str, parameters: dict[str, object] | None = None) -> None:
         from processing import execAlgorithmDialog

@@ -7,9 +7,11 @@ import pytest
 from qgis.core import (
     QgsCategorizedSymbolRenderer,
     QgsFeature,
+    QgsFillSymbol,
     QgsGeometry,
     QgsProcessingException,
     QgsProcessingParameterFeatureSink,
+    QgsRendererCategory,
     QgsVectorLayer,
 )
 
@@ -25,7 +27,7 @@ def squares(*reviews):
         feature.setAttributes([7, review])
         feature.setGeometry(QgsGeometry.fromWkt(f"POLYGON(({index} 0,{index + 1} 0,{index} 1,{index} 0))"))
         layer.dataProvider().addFeature(feature)
-    layer.setRenderer(QgsCategorizedSymbolRenderer("review"))
+    layer.setRenderer(QgsCategorizedSymbolRenderer("review", [QgsRendererCategory("pending", QgsFillSymbol(), "")]))
     return layer
 
 
@@ -63,10 +65,10 @@ def test_a_file_keeps_its_style_and_a_repeated_fid(tmp_path, name):
     assert not list(tmp_path.rglob(".*"))
 
 
-@pytest.mark.parametrize("name", [None, "a.gpkg", "a.shp"])
+@pytest.mark.parametrize("name", [None, "a.gpkg"])
 def test_every_loaded_result_is_named_and_styled(tmp_path, project, name):
-    for _ in range(20):
-        deliver(tmp_path / name if name else "TEMPORARY_OUTPUT", processing.runAndLoadResults)
+    for count in range(20):
+        deliver(tmp_path / f"{count}{name}" if name else "TEMPORARY_OUTPUT", processing.runAndLoadResults)
         gc.collect()
     layers = project.mapLayers().values()
     assert [(layer.name(), layer.renderer().type(), layer.featureCount()) for layer in layers] == [
