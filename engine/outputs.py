@@ -27,6 +27,7 @@ DRIVERS = {".gpkg": "GPKG", ".shp": "ESRI Shapefile", ".geojson": "GeoJSON", ".j
 SHAPEFILE_LEFTOVERS = (".qix", ".sbn", ".sbx", ".prj", ".qpj")
 # By these an earlier result is told from a layer of the user's that happens to have the default name.
 OWN_FIELDS = {"uid", "review", "model", "source"}
+SHAPEFILE_TEXT = 254
 BATCH = 20_000
 
 warnings.filterwarnings("ignore", "'crs' was not provided")
@@ -101,6 +102,7 @@ class LayerOutput(Output):
     def _check_destination(self) -> None:
         if self._exists() and self._driver == "GPKG":
             with geopackage.connect(self.path) as database:
+                database.execute("BEGIN IMMEDIATE")
                 self._check_table(database)
         elif self._exists():
             try:
@@ -131,6 +133,8 @@ class LayerOutput(Output):
             np.ma.concatenate([np.empty(0, dtype), *(fields[name] for _, fields in self._batch)]).astype(dtype)
             for name, dtype in self._types.items()
         ]
+        if self._driver == "ESRI Shapefile":
+            self._check_text(columns)
         crs = self._stored_crs
         with self.writing():
             pyogrio.raw.write(
@@ -150,6 +154,11 @@ class LayerOutput(Output):
                 layer_options={"FID": self._unused("fid"), "GEOMETRY_NAME": self._unused("geom")},
             )
         self._batch, self._written = [], self.count
+
+    def _check_text(self, columns: list[np.ma.MaskedArray]) -> None:
+        for name, column in zip(self._types, columns, strict=True):
+            if column.dtype == object and any(len(str(text).encode()) > SHAPEFILE_TEXT for text in set(column.data)):
+                raise AftermapError(f"The field {name} has text too long for a Shapefile. Write a GeoPackage instead.")
 
     @cached_property
     def _stored_crs(self) -> CRS | None:

@@ -1,6 +1,10 @@
 """Reads vector layers, given as `path` or `path|layername=NAME`."""
 
+import json
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +18,7 @@ from .ground import reproject
 from .imagery import Imagery
 
 MAX_FEATURES = 5_000_000
+ZONE = re.compile(r"T.*[Z+-]")
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,9 @@ def read_layer(source: str | Path) -> Layer:
     path, name = split_layer(source)
     try:
         name = name or _only_layer(path)
-        meta, _, wkb, columns = pyogrio.raw.read(path, layer=name, max_features=MAX_FEATURES + 1)
+        meta, _, wkb, columns = pyogrio.raw.read(
+            path, layer=name, max_features=MAX_FEATURES + 1, datetime_as_string=True
+        )
     except (DataSourceError, DataLayerError) as error:
         raise AftermapError(f"{source} cannot be read as a vector layer: {error}") from error
     if wkb is None:
@@ -54,7 +61,7 @@ def read_layer(source: str | Path) -> Layer:
     if len(wkb) > MAX_FEATURES:
         raise AftermapError(f"{source} has more than {MAX_FEATURES:,} features. Cut out the surveyed area.")
     fields = {
-        str(field): _with_nulls(values, dtype)
+        str(field): _restored(values, dtype, partial(_without_nulls, path, name, field))
         for field, values, dtype in zip(meta["fields"], columns, meta["dtypes"], strict=True)
     }
     crs = CRS(meta["crs"]) if meta["crs"] else None
@@ -81,8 +88,26 @@ def _only_layer(path: Path) -> str:
     return str(names[0])
 
 
-def _with_nulls(values: np.ndarray, dtype: str) -> np.ndarray:
-    """pyogrio gives floats for any column that holds a null."""
+def _restored(values: np.ndarray, dtype: str, without_nulls: Callable[[], np.ndarray]) -> np.ndarray:
+    """A column that any format can take again with nothing lost. What has no common type becomes text."""
     if values.dtype.kind == "f" and np.dtype(dtype).kind in "ib":
-        return np.ma.masked_array(np.nan_to_num(values).astype(dtype), np.isnan(values))
+        # pyogrio gives floats for any column that holds a null, and they round long identifiers.
+        nulls, whole = np.isnan(values), np.zeros(len(values), dtype)
+        whole[~nulls] = without_nulls() if (np.abs(values) >= 2**53).any() else values[~nulls]
+        return np.ma.masked_array(whole, nulls)
+    if dtype.startswith("datetime") and not any(isinstance(text, str) and ZONE.search(text) for text in values):
+        return values.astype(dtype)
+    if values.dtype == object and not set(map(type, values)) <= {str, type(None)}:
+        return np.array([_as_text(value) for value in values], object)
     return values
+
+
+def _without_nulls(path: Path, layer: str, field: str) -> np.ndarray:
+    present = '"' + field.replace('"', '""') + '" IS NOT NULL'
+    return np.asarray(pyogrio.raw.read(path, layer=layer, columns=[field], where=present, read_geometry=False)[3][0])
+
+
+def _as_text(value: object) -> str | None:
+    if isinstance(value, np.ndarray):
+        return json.dumps(value.tolist(), ensure_ascii=False)
+    return None if value is None else value.hex() if isinstance(value, bytes) else str(value)
