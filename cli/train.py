@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace, listener: Feedback) -> dict[str, Any]:
     from ..engine.delivery import Output, check_distinct
     from ..engine.devices import choose_device
     from ..training.notes import Notes
-    from ..training.session import Session
+    from ..training.runs import TrainingRun
 
     feedback = Notes(listener)
     if arguments.dry_run:
@@ -61,8 +61,8 @@ def run(arguments: argparse.Namespace, listener: Feedback) -> dict[str, Any]:
         start, labelled = _read(arguments, feedback)
         assumed = not (arguments.labels or arguments.complete)
         source = arguments.source or Path(arguments.imagery).resolve().name
-        session = Session(start, source, arguments.minutes, chosen, feedback, assumed)
-        result = session.run(labelled, output, report)
+        training = TrainingRun(start, source, arguments.minutes, chosen, feedback, assumed)
+        result = training.run(labelled, output, report)
     feedback.info(f"Written to {output.path}, with its scores in {report.path}")
     return result
 
@@ -76,11 +76,13 @@ def _read(arguments: argparse.Namespace, feedback: Feedback) -> tuple["Start", "
         with open_imagery([arguments.imagery], arguments) as imagery:
             labels = labels_on(imagery, arguments.labels, options, feedback)
             start = _start(arguments, labels)
-            return start, tiles_around(labels, imagery, imagery.grid_for(start.model.card), feedback)
+            return start, tiles_around(labels, imagery, imagery.grid_for(start.model.card), feedback, start.side)
     folder = Folder(_folder_path(arguments), feedback)
     labels = folder.labels(options)
     start = _start(arguments, labels)
-    return start, folder.tiles(labels, arguments.pixel_size, _working_pixel(arguments.pixel_size, start.model.card))
+    return start, folder.tiles(
+        labels, arguments.pixel_size, _working_pixel(arguments.pixel_size, start.model.card), start.side
+    )
 
 
 def _options(arguments: argparse.Namespace) -> "LabelOptions":

@@ -14,7 +14,7 @@ from ..schema import BUILDINGS
 from .answers import answers_of
 from .areas import clipped, size
 from .holdout import held_out, shapes_in
-from .labelled_tiles import LabelledTiles, burn, window_of
+from .labelled_tiles import LabelledTiles, covered, window_of
 from .labels import Labels
 from .metrics.comparison import FEWER_IS_BETTER, Comparison
 from .metrics.scoring import compare
@@ -56,6 +56,12 @@ class Check:
         return self.gain <= -NOTICEABLE
 
     @property
+    def has_spread(self) -> bool:
+        """Partial labels cannot show that a model has begun to see objects everywhere."""
+        amounts = [one.scores.get("line_metres", one.scores["found"]) for one in (self.before, self.after) if one]
+        return len(amounts) == 2 and amounts[1] > 2 * amounts[0] + RELIABLE_FROM
+
+    @property
     def verdict(self) -> str:
         if not self.after or not self.headline:
             return "The model is unchecked: the labels were too few, or too close together, to set some aside."
@@ -64,6 +70,8 @@ class Check:
         caution = f" Only {count} objects were held out, so this is rough." if 0 < count < RELIABLE_FROM else ""
         if not self.before:
             return f"{title}: {after}.{caution}"
+        if self.has_spread:
+            caution += " It finds over twice as much as before, so look at its map for false alarms."
         if self.worse:
             outcome = "Training made the model worse. Keep the earlier one, or check the labels."
         else:
@@ -107,7 +115,7 @@ def _as_lines(labelled: LabelledTiles) -> Labels:
     outlined = labels.is_object & (shapely.get_dimensions(labels.shapes) == 2)
     lines = []
     for tile in labelled.tiles if outlined.any() else ():
-        mask = burn(labels.shapes[outlined], tile) > 0
+        mask = covered(labels.shapes[outlined], tile)
         paths = centre_lines(mask, cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3))
         traced = np.array([shapely.LineString(path + np.add((tile.x, tile.y), 0.5)) for path in paths], object)
         lines += clipped(traced, window_of(tile).grown(-tile.halo).box).tolist()

@@ -44,7 +44,8 @@ class Plane:
             if layer.crs and not layer.crs.geodetic_crs:
                 return cls(layer.crs, layer.crs.axis_info[0].unit_conversion_factor)
             if layer.crs and len(points):
-                x, y = reproject(shapely.points(points[len(points) // 2]), layer.crs, CRS(4326)).coords[0]
+                middle = shapely.points(points[[len(points) // 2]])
+                x, y = shapely.get_coordinates(reproject(middle, layer.crs, CRS(4326)))[0].tolist()
                 if not abs(y) <= 90:
                     raise AftermapError(
                         f"A layer's coordinates lie outside its CRS, {layer.crs.name}, so that is wrong."

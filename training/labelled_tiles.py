@@ -78,7 +78,7 @@ def check_size(pixels: float) -> None:
     if pixels > MAX_PIXELS:
         raise AftermapError(
             f"The labelled area has {pixels / 1e6:,.0f} megapixels or more at the model's resolution, and training "
-            f"holds at most {MAX_PIXELS / 1e6:g}. Give an area that covers a part of it."
+            f"holds at most {MAX_PIXELS / 1e6:g}. Use a part of it."
         )
 
 
@@ -109,14 +109,20 @@ def on_imagery(labelled: LabelledTiles, feedback: Feedback) -> LabelledTiles:
     return replace(labelled, labels=labels.select(kept | slivers))
 
 
-def burn(shapes: np.ndarray | shapely.Geometry, tile: Tile) -> np.ndarray:
-    """Each shape's number from 1, on a raster of the tile. Later shapes lie on top."""
+def covered(shapes: np.ndarray | shapely.Geometry, tile: Tile) -> np.ndarray:
+    """Where on the tile any of the shapes lies."""
     shapes = np.atleast_1d(np.array(shapes, object))
-    lines = shapely.get_dimensions(shapes) == 1
+    near = shapes[shapely.intersects(window_of(tile).box, shapely.envelope(shapes))]
+    return _burn(near, np.ones(len(near), int), tile) > 0
+
+
+def _burn(shapes: np.ndarray, values: np.ndarray, tile: Tile) -> np.ndarray:
+    """Later shapes lie on top."""
+    shapes, lines = shapes.copy(), shapely.get_dimensions(shapes) == 1
     shapes[lines] = shapely.buffer(shapes[lines], LINE_PIXELS / 2, quad_segs=2)
-    near = shapely.clip_by_rect(shapes, *window_of(tile).bounds)
-    numbered = [(shape, number) for number, shape in enumerate(near, 1) if shape.area]
-    return rasterize(numbered, tile.valid.shape, transform=Affine.translation(tile.x, tile.y), dtype="uint16")
+    parts = shapely.clip_by_rect(shapes, *window_of(tile).bounds)
+    pairs = [(part, value) for part, value in zip(parts, values.tolist(), strict=True) if part.area]
+    return rasterize(pairs, tile.valid.shape, transform=Affine.translation(tile.x, tile.y), dtype="uint16")
 
 
 def survey_of(tile: Tile, labels: Labels) -> Survey:
@@ -125,11 +131,11 @@ def survey_of(tile: Tile, labels: Labels) -> Survey:
     objects = objects.select(np.argsort(-shapely.area(objects.shapes), kind="stable"))
     if len(objects.kinds) > np.iinfo(np.uint16).max:
         raise AftermapError(f"{len(objects.kinds):,} labels lie on top of each other. Remove the copies.")
-    numbers = burn(objects.shapes, tile)
-    rejected = burn(labels.shapes[labels.kinds == BACKGROUND], tile) > 0
+    numbers = _burn(objects.shapes, np.arange(len(objects.kinds)) + 1, tile)
+    rejected = covered(labels.shapes[labels.kinds == BACKGROUND], tile)
     kernel = LINE_MARGIN_KERNEL if labels.task == RUPTURES else MARGIN_KERNEL
     known = cv2.dilate(((numbers > 0) | rejected).view(np.uint8), kernel).view(bool)
-    known |= True if labels.complete is None else burn(labels.complete, tile) > 0
-    unknown = burn(labels.shapes[labels.kinds == UNKNOWN], tile) > 0
+    known |= True if labels.complete is None else covered(labels.complete, tile)
+    unknown = covered(labels.shapes[labels.kinds == UNKNOWN], tile)
     unknown = cv2.dilate(unknown.view(np.uint8), kernel).view(bool) & (numbers == 0)
     return Survey(tile.pixels, tile.valid, known & ~unknown & tile.valid, numbers, np.r_[UNGRADED, objects.kinds])

@@ -11,7 +11,7 @@ from ..schema import BUILDINGS, GRADES
 from .answers import Answers
 from .areas import mostly_in
 from .crack_targets import LINE_PIXELS
-from .labelled_tiles import LabelledTiles, burn
+from .labelled_tiles import LabelledTiles, covered
 from .labels import BACKGROUND, UNKNOWN, Labels
 from .surveys import SPOT_SPACING, UNGRADED, Survey
 from .village.scenes import random_village
@@ -41,13 +41,13 @@ class Place(Survey):
 def lessons(labelled: LabelledTiles, held: shapely.Geometry, parent: Answers | None) -> list[Survey]:
     """Places to draw from evenly. Nothing is taught in the held-out area."""
     labels, random = labelled.labels, np.random.default_rng(0)
-    allowed = [burn(held, tile) == 0 for tile in labelled.tiles]
+    allowed = [~covered(held, tile) for tile in labelled.tiles]
     surveys = [survey.within(mask) for survey, mask in zip(labelled.surveys(), allowed, strict=True)]
     places = _at_objects(surveys, LABELLED, random)
     if not labels.is_partial:
         places += _anywhere(surveys, COMPLETE, random)
     elif (labels.kinds == BACKGROUND).any():
-        rejected = [burn(labels.shapes[labels.kinds == BACKGROUND], tile) > 0 for tile in labelled.tiles]
+        rejected = [covered(labels.shapes[labels.kinds == BACKGROUND], tile) for tile in labelled.tiles]
         share = LABELLED * np.sqrt((labels.kinds == BACKGROUND).mean()) / 2
         places += _drawn(
             surveys, [_spots(s.known & mask) for s, mask in zip(surveys, rejected, strict=True)], share, random
@@ -70,7 +70,7 @@ def _with_guesses(labelled: LabelledTiles, held: shapely.Geometry, parent: Answe
     labels = labelled.labels
     surveys = replace(labelled, labels=_merged(labels, held, parent)).surveys()
     for survey, tile, ground in zip(surveys, labelled.tiles, parent.ground, strict=True):
-        survey.known[ground & tile.valid & (burn(labels.shapes[labels.kinds == UNKNOWN], tile) == 0)] = True
+        survey.known[ground & tile.valid & ~covered(labels.shapes[labels.kinds == UNKNOWN], tile)] = True
     return surveys
 
 

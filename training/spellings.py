@@ -28,7 +28,7 @@ VALUES_NAMED = 8
 def plain(value: object) -> str:
     """One spelling for any letter case, spacing and character width, and for 2, 2.0 and "02". Missing is empty."""
     text = unicodedata.normalize("NFKC", "" if value is None else str(value))
-    text = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
+    text = "".join(letter for letter in text if letter.isprintable() or letter.isspace())
     try:
         number = float(text)
     except ValueError:

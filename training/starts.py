@@ -1,5 +1,6 @@
 """The model that training starts from, and the card that it ends with."""
 
+import copy
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -9,6 +10,7 @@ from ..cards import Card
 from ..errors import AftermapError
 from ..models.files import Model, load_model, new_model
 from .checks import Check
+from .labelled_tiles import SIDE
 from .labels import Labels
 from .lessons import SCARCE
 from .teaching import TEACHING
@@ -18,6 +20,24 @@ from .teaching import TEACHING
 class Start:
     model: Model
     parent: Model | None
+
+    @property
+    def side(self) -> int:
+        """Of the tiles that the network is run on."""
+        return min(SIDE, self.model.network.block)
+
+    def outcomes(self) -> list[Model]:
+        """What the trained model may be delivered as, the more careful first.
+
+        Weights halfway back to the parent's keep most of what was learnt, and most of what the parent knew.
+        """
+        if not self.parent or self.parent.card.classes != self.model.card.classes:
+            return [self.model]
+        halfway, earlier = copy.deepcopy(self.model), self.parent.network.state_dict()
+        for name, tensor in halfway.network.state_dict().items():
+            if tensor.is_floating_point():
+                tensor.lerp_(earlier[name].to(tensor.device), 0.5)
+        return [halfway, self.model]
 
 
 def from_parent(name: str | None, labels: Labels) -> Start:

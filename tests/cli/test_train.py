@@ -16,7 +16,7 @@ from aftermap.engine.vectors import read_layer
 from aftermap.errors import AftermapError, Cancelled
 from aftermap.models.files import ARCHITECTURES
 from aftermap.schema import BUILDINGS
-from aftermap.training import lessons, session
+from aftermap.training import lessons, runs
 from aftermap.training.crack_drawing import draw_crack
 from aftermap.training.loop import Plan
 from aftermap.training.notes import Notes
@@ -34,8 +34,8 @@ def run(*argv, feedback=None):
 def budget(monkeypatch, tmp_path):
     """Steps instead of minutes, so that a busy machine gives the same result."""
     changes = {"steps": 2, "seconds": np.inf, "batch": 4}
-    monkeypatch.setattr(session, "Plan", lambda **values: replace(Plan(**values), **changes))
-    monkeypatch.setattr(session, "user_cache_path", lambda *_, **__: tmp_path / "cache")
+    monkeypatch.setattr(runs, "Plan", lambda **values: replace(Plan(**values), **changes))
+    monkeypatch.setattr(runs, "user_cache_path", lambda *_, **__: tmp_path / "cache")
     monkeypatch.setattr(lessons, "VILLAGES", 1)
     return changes
 

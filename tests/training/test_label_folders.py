@@ -164,6 +164,11 @@ def test_a_picture_annotated_twice_is_refused(folder):
         read(folder, labelme())
 
 
+def test_a_file_in_a_local_encoding_is_named(folder):
+    with pytest.raises(AftermapError, match=r"a\.json is not in UTF-8"):
+        read(folder, labelme(), "gbk")
+
+
 def test_a_truncated_file_is_named(folder):
     (folder / "b.json").write_text(json.dumps(labelme())[:40])
     with pytest.raises(AftermapError, match=r"b\.json cannot be read"):

@@ -16,7 +16,7 @@ from aftermap.training.answers import answers_of
 from aftermap.training.holdout import held_out, held_out_area
 from aftermap.training.label_layers import labels_on, tiles_around
 from aftermap.training.label_rules import LabelOptions
-from aftermap.training.labelled_tiles import burn
+from aftermap.training.labelled_tiles import covered
 from aftermap.training.labels import NOWHERE, Labels
 from aftermap.training.lessons import lessons
 from aftermap.training.offsets import common_shift, shifted
@@ -61,7 +61,7 @@ def test_a_handful_of_labels_is_all_learnt_from(labelled):
 def test_nothing_is_taught_in_the_held_out_area(labelled, parent, partial):
     labelled = replace(labelled, labels=replace(labelled.labels, complete=NOWHERE)) if partial else labelled
     area = held_out_area(labelled.labels)
-    held = burn(area, labelled.tiles[0]) > 0
+    held = covered(area, labelled.tiles[0])
     surveys = on_users_imagery(lessons(labelled, area, parent), labelled)
     assert held.mean() > 0.05
     assert [(survey.known & held).any() for survey in surveys] == [False] * (1 + partial)
@@ -70,7 +70,7 @@ def test_nothing_is_taught_in_the_held_out_area(labelled, parent, partial):
 def test_unlabelled_buildings_are_not_taught_as_ground_and_other_grades_stay(labelled, parent):
     collapsed = labelled.labels.kinds == 3
     few = replace(labelled, labels=replace(labelled.labels.select(collapsed), complete=NOWHERE))
-    roofs = burn(shapely.buffer(labelled.labels.shapes[~collapsed], -2), labelled.tiles[0]) > 0
+    roofs = covered(shapely.buffer(labelled.labels.shapes[~collapsed], -2), labelled.tiles[0])
     own, guessed = on_users_imagery(lessons(few, NOWHERE, parent), labelled)
     ground = guessed.known & (guessed.objects == 0)
     assert not (own.known & roofs).any()

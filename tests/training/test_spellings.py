@@ -13,7 +13,7 @@ from aftermap.training.surveys import UNGRADED
         ["intact", "slight", "severe", "collapsed"],
         ["INTACT", " Slight ", "severe\u00a0", "\ufeffCollapse"],
         ["基本完好", "轻微破坏", "严重破坏\u3000", "倒塌"],
-        ["no-damage", "Slight_Damage", "ｓｅｖｅｒｅ", "collapsed\r"],
+        ["no-damage", "Slight_Damage", "ｓｅｖｅｒｅ", "collapsed\r\0"],
     ],
 )
 def test_grades_are_read_however_they_were_typed(values):

@@ -35,5 +35,6 @@ def _geometry(shape: dict[str, Any]) -> shapely.Geometry:
         return shapely.LineString(points if len(points) > 1 else None)
     if kind == "mask":
         with open_image(str(shape["mask"])) as mask:
-            return outline(np.asarray(mask.convert("L")) > 0, Window(*points.min(0).astype(int).tolist(), *mask.size))
+            left, top = points.min(0).astype(int).tolist()
+            return outline(np.asarray(mask.convert("L")) > 0, Window(left, top, *mask.size))
     raise ValueError(f"the shape {shape['label']!r} is a {kind!r}, where an outline or a line is needed")

@@ -49,6 +49,9 @@ class Folder:
             raise AftermapError(f"{path} holds no annotations in labelme's or COCO's format.")
         self.sources = [self._source(picture) for picture in self.pictures]
         _refuse_repeats(self.pictures, self.sources)
+        unused = {file.resolve() for named in self.by_name.values() for file in named} - set(self.sources)
+        if unused:
+            feedback.info(f"Pictures without annotations are left out: {len(unused):,}.")
         self.shapes = np.array([shape for picture in self.pictures for shape in picture.shapes], object)
         check_count(len(self.shapes), str(path))
 
@@ -70,7 +73,7 @@ class Folder:
         complete = NOWHERE if options.partial else None
         return Labels(task, spellings.classes, self.shapes, np.concatenate(kinds).astype(int), complete)
 
-    def tiles(self, labels: Labels, source_m: float, pixel_m: float) -> LabelledTiles:
+    def tiles(self, labels: Labels, source_m: float, pixel_m: float, side: int = SIDE) -> LabelledTiles:
         tiles: list[Tile] = []
         shapes, x, first = [], 0, 0
         for picture, source in zip(self.pictures, self.sources, strict=True):
@@ -81,7 +84,7 @@ class Folder:
             own = labels.select(np.arange(first, first := first + len(picture.shapes)))
             # A shape that strays past its picture must not reach the next.
             own = replace(own, shapes=clipped(moved(own.shapes, onto), whole.grown(SIDE).box))
-            tiles += read_tiles(partial(_window, rgba, whole), plan_cores(own, whole.box), self.feedback)
+            tiles += read_tiles(partial(_window, rgba, whole), plan_cores(own, whole.box, side), self.feedback)
             check_size(sum(tile.valid.size for tile in tiles))
             shapes.append(own.shapes)
             x += (whole.width // SIDE + 3) * SIDE
@@ -104,6 +107,8 @@ class Folder:
                 yield from read_coco(document, file)
             else:
                 self.feedback.warning(f"{file} is in neither labelme's nor COCO's format, and is left out.")
+        except UnicodeDecodeError as error:
+            raise AftermapError(f"The label file {file} is not in UTF-8. Save it again in that encoding.") from error
         except KeyError as error:
             raise AftermapError(f"The label file {file} lacks the entry {error}.") from error
         except (OSError, ValueError, TypeError, IndexError, AttributeError, OverflowError, RecursionError) as error:

@@ -88,7 +88,7 @@ def _precision_tables(found: Found, truth: Labels, overlaps: Overlaps, said: np.
 
 
 def _headline_precision(tables: dict[str, Any]) -> dict[str, float]:
-    scores = {}
+    scores: dict[str, float] = {}
     for prefix, table in (("", tables["mask"]), ("box_", tables["box"])):
         scores |= {f"{prefix}m{name}": value for name, value in table["all"].get("all", {}).items()}
     return scores | {f"ap50_{name}": row["ap50"] for name, row in tables["mask"]["classes"].items()}

@@ -19,7 +19,7 @@ from ..models.files import Model, load_model, save_model
 from ..schema import BUILDINGS
 from .answers import Answers, answers_of
 from .areas import mostly_in
-from .checks import Check, score
+from .checks import RELIABLE_FROM, Check, score
 from .holdout import held_out_area
 from .labelled_tiles import LabelledTiles
 from .labels import Labels
@@ -37,10 +37,11 @@ from .teaching import TEACHING
 # With this many unlabelled buildings in sight for each labelled one, the labels hardly look complete.
 SUSPICIOUS_SHARE = 0.4
 SUSPICIOUS_COUNT = 5
+CLEAR_GAIN = 0.02
 
 
 @dataclass(frozen=True)
-class Session:
+class TrainingRun:
     start: Start
     # What the labelled imagery is called on the card.
     data: str
@@ -61,10 +62,7 @@ class Session:
         curve = self._fit(lessons(labelled, held, answers), checkpoint)
         draft = output.scratch / output.path.name
         with output.writing():
-            save_model(self.start.model, draft)
-        # The file holds rounded weights, and it is the file that users will run.
-        model = load_model(str(draft), labelled.labels.task)
-        after = None if held.is_empty else score(Predictor(model, self.device), labelled, held, self.feedback)
+            model, after = self._best(labelled, held, draft)
         check = Check(before, after)
         card = finished_card(self.start, output.path.stem, self.data, labelled.labels, curve, check)
         with output.writing():
@@ -74,6 +72,21 @@ class Session:
         checkpoint.unlink(missing_ok=True)
         (self.feedback.warning if check.worse or not after else self.feedback.info)(check.verdict)
         return {"output": str(output.path), "report": str(report.path), "steps": len(curve), **check.summary()}
+
+    def _best(self, labelled: LabelledTiles, held: shapely.Geometry, draft: Path) -> tuple[Model, Comparison | None]:
+        def tried(model: Model) -> tuple[Model, Comparison | None]:
+            # The file holds rounded weights, and it is the file that users will run.
+            save_model(model, draft)
+            model = load_model(str(draft), model.card.task)
+            return model, None if held.is_empty else score(Predictor(model, self.device), labelled, held, self.feedback)
+
+        careful, *bolder = self.start.outcomes()
+        best = tried(careful)
+        for model in bolder if best[1] and best[1].scores["reference"] >= RELIABLE_FROM else ():
+            other = tried(model)
+            if Check(best[1], other[1]).gain >= CLEAR_GAIN:
+                best = other
+        return best
 
     def _prepare(
         self, labelled: LabelledTiles
@@ -153,7 +166,7 @@ def _fingerprint(start: Start, labelled: LabelledTiles) -> str:
     """A checkpoint is resumed only with the same model, imagery and labels."""
     labels, parent = labelled.labels, start.parent.network.state_dict() if start.parent else {}
     digest = hashlib.sha256(f"{start.model.card}{labels.kinds.tolist()}".encode())
-    digest.update(b"".join(shapely.to_wkb(np.append(labels.shapes, labels.complete))))
+    digest.update(b"".join(shapely.to_wkb([*labels.shapes, labels.complete])))
     for values in (
         *(tensor.numpy() for tensor in parent.values()),
         *(tile.pixels[::8, ::8] for tile in labelled.tiles),
