@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
-from qgis.core import QgsMapLayer, QgsProcessingContext, QgsProcessingFeedback, QgsProcessingLayerPostProcessorInterface
+import re
+
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsMapLayer,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingLayerPostProcessorInterface,
+)
 from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtXml import QDomDocument
 
 from .. import ROOT
+from ..i18n import tr
 
 STYLES = ROOT / "styles"
 
@@ -16,7 +25,9 @@ def icon(name: str = "icon") -> QIcon:
 
 
 def bundled_style(name: str) -> str:
-    return (STYLES / f"{name}.qml").read_text(encoding="utf-8")
+    """With its legend in the user's language."""
+    style = (STYLES / f"{name}.qml").read_text(encoding="utf-8")
+    return re.sub(r'label="([^"]+)"', lambda found: f'label="{tr(found[1])}"', style)
 
 
 def style_of(layer: QgsMapLayer) -> str:
@@ -42,12 +53,23 @@ class Styler(QgsProcessingLayerPostProcessorInterface):
         self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> None:
         apply_style(layer, self.style)
+        _remake_crs(layer)
         # Copies of an earlier result at this path are out of date now.
         for other in context.project().mapLayers().values() if context.project() else ():
             if other.source() == layer.source() and not other.isEditable():
                 other.reload()
                 other.triggerRepaint()
         _waiting.discard(self)
+
+
+def _remake_crs(layer: QgsMapLayer) -> None:
+    """A CRS without a code that was first read in the background dies with that thread, and then transforms nothing."""
+    if layer.crs().isValid() and not layer.crs().authid():
+        wkt = layer.crs().toWkt(QgsCoordinateReferenceSystem.WktVariant.WKT_PREFERRED)
+        QgsCoordinateReferenceSystem.invalidateCache()
+        # QGIS ignores a CRS that equals the layer's own.
+        layer.setCrs(QgsCoordinateReferenceSystem())
+        layer.setCrs(QgsCoordinateReferenceSystem.fromWkt(wkt))
 
 
 # QGIS keeps only the C++ half of a post-processor alive.

@@ -49,7 +49,7 @@ class Worker(Child):
             elif deadline is not None and time.monotonic() > deadline:
                 break
         self.stop()
-        if feedback.isCanceled():
+        if feedback.isCanceled() or self.dismissed:
             raise Cancelled
         raise self._death()
 
@@ -62,8 +62,8 @@ class Worker(Child):
 
     def _death(self) -> AftermapError:
         message = tr(
-            "The engine stopped before it had finished (status {status}). The computer may have run out of memory, "
-            "or the plugin was unloaded. Run again; if it keeps happening, repair the engine with aftermap:setup."
+            "The engine stopped before it had finished (status {status}). The computer may have run out of memory. "
+            "Run again; if it keeps happening, repair the engine with aftermap:setup."
         )
         return AftermapError(f"{message.format(status=self.process.returncode)}\n{self.last_words}".strip())
 
@@ -107,7 +107,7 @@ def run_engine(
                 return _run_and_keep(warm, arguments, feedback, grace_seconds)
             except AftermapError:
                 # Otherwise it left for idleness just as the request came.
-                if warm.answered or warm.process.returncode or warm.dismissed:
+                if warm.answered or warm.process.returncode:
                     raise
         warm.stop()
     return _run_and_keep(Worker(python), arguments, feedback, grace_seconds)

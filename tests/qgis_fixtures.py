@@ -1,8 +1,10 @@
 """Fixtures for tests/processing and tests/ui, which run in QGIS's Python. `./run test` loads this as their conftest."""
 
+import atexit
 import gc
 import os
 import subprocess
+import sys
 import tempfile
 
 import pytest
@@ -13,6 +15,18 @@ from aftermap.processing.environment import child_variables, engine_python
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["PROJ_NETWORK"] = "OFF"
+_kept = {"status": 1}
+
+
+def pytest_sessionfinish(exitstatus):
+    _kept["status"] = exitstatus
+
+
+@atexit.register
+def leave_without_teardown():
+    """pytest holds on to layers, and QGIS crashes if Python frees them after the application."""
+    sys.stdout.flush()
+    os._exit(_kept["status"])
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -20,8 +34,8 @@ def plugin():
     """QGIS with an empty profile and the plugin loaded, as in `qgis_process`."""
     with tempfile.TemporaryDirectory() as profile:
         os.environ["QGIS_CUSTOM_CONFIG_PATH"] = profile
-        application = QgsApplication([], True, profile)
-        application.initQgis()
+        _kept["application"] = QgsApplication([], True, profile)
+        QgsApplication.initQgis()
         from processing.core.Processing import Processing
 
         Processing.initialize()
@@ -31,8 +45,6 @@ def plugin():
         loaded.initProcessing()
         yield loaded
         loaded.unload()
-        gc.collect()
-        application.exitQgis()
 
 
 @pytest.fixture(autouse=True)

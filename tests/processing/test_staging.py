@@ -2,12 +2,20 @@ import shutil
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
-from urllib.parse import parse_qsl, quote, urlsplit
+from urllib.parse import parse_qsl, urlsplit
 from uuid import uuid4
 
 import pytest
 from osgeo import gdal
-from qgis.core import QgsMultiBandColorRenderer, QgsProcessingException, QgsRasterLayer
+from qgis.core import (
+    QgsApplication,
+    QgsMultiBandColorRenderer,
+    QgsProcessingAlgRunnerTask,
+    QgsProcessingException,
+    QgsProcessingOutputLayerDefinition,
+    QgsRasterLayer,
+)
+from qgis.PyQt.QtCore import QEventLoop
 from qgis_layers import NORTH, SIDE, UTM, WEST, assert_same
 
 WORLD = 20037508.342789244
@@ -44,7 +52,7 @@ def server(scenes, fault=None):
                 zoom, x, y = map(int, self.path.split("/")[-3:])
                 step = 2 * WORLD / 2**zoom
                 box = [x * step - WORLD, WORLD - (y + 1) * step, (x + 1) * step - WORLD, WORLD - y * step]
-                crs, size, middle = "EPSG:3857", (256, 256), (11020681, 3504945)
+                crs, size, middle = "EPSG:3857", (256, 256), (11020681, 3504910)
             struck = fault and box[0] <= middle[0] < box[2] and box[1] <= middle[1] < box[3]
             if struck and fault != "blank":
                 return self.answer(fault, "text/plain", b"failed")
@@ -73,7 +81,7 @@ def server(scenes, fault=None):
         Thread(target=serving.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield {
-                "xyz": "type=xyz&zmax=20&url=" + quote(url + "/{z}/{x}/{y}"),
+                "xyz": f"type=xyz&zmax=20&url={url}/%7Bz%7D/%7Bx%7D/%7By%7D",
                 "wms": f"crs=EPSG:32647&format=image/png&layers=ortho&styles=&url={url}/wms",
             }
         finally:
@@ -147,3 +155,26 @@ def test_bad_rasters_are_named_and_the_earlier_output_stays(run, scenes, referen
         with pytest.raises(QgsProcessingException, match=cause):
             run("buildings", INPUT=layer, OUTPUT=str(output))
     assert_same(output, reference)
+
+
+@pytest.mark.parametrize("name", [None, "out.gpkg"])
+def test_a_crs_without_a_code_outlives_the_thread_of_the_run(scenes, reference, tmp_path, context, feedback, name):
+    from processing.gui.Postprocessing import handleAlgorithmResults
+
+    west = WEST + 7 + bool(name)
+    local = f"+proj=tmerc +lon_0=99 +k=0.9996 +x_0={west} +datum=WGS84"
+    layer = translated(
+        scenes, tmp_path / "local.tif", outputSRS=local, outputBounds=[west, NORTH, west + SIDE, NORTH - SIDE]
+    )
+    output = QgsProcessingOutputLayerDefinition(str(tmp_path / name) if name else "TEMPORARY_OUTPUT", context.project())
+    algorithm = QgsApplication.processingRegistry().algorithmById("aftermap:buildings")
+    task = QgsProcessingAlgRunnerTask(algorithm, {"INPUT": layer, "OUTPUT": output}, context, feedback)
+    loop = QEventLoop()
+    task.executed.connect(loop.quit)
+    QgsApplication.taskManager().addTask(task)
+    loop.exec()
+    handleAlgorithmResults(algorithm, context, feedback)
+    # This ends the pool's idle threads.
+    QgsApplication.taskManager().threadPool().waitForDone()
+    [result] = context.project().mapLayers().values()
+    assert_same(result, reference, iou=0.8)

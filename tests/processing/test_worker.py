@@ -108,7 +108,7 @@ def test_unloading_the_plugin_midway_ends_the_run_and_its_worker(plugin, large, 
     started = []
     midway(feedback, lambda: started.extend(pids()) or plugin.unload())
     try:
-        with pytest.raises(worker.AftermapError, match="unloaded"):
+        with pytest.raises(worker.Cancelled):
             worker.run_engine(["buildings", large, "-o", tmp_path / "out.gpkg"], feedback)
     finally:
         plugin.initProcessing()
