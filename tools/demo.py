@@ -23,7 +23,7 @@ from qgis.core import (
     QgsTextFormat,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtCore import QRectF
+from qgis.PyQt.QtCore import QRectF, QSize
 
 import aftermap
 
@@ -64,13 +64,13 @@ def map_tasks(ortho: QgsRasterLayer, package: Path) -> tuple[dict[str, str], lis
 def draw(project: QgsProject, ortho: QgsRasterLayer, caption: str, path: Path) -> None:
     layout = QgsPrintLayout(project)
     layout.initializeDefaults()
-    layout.pageCollection().page(0).setPageSize(QgsLayoutSize(255, 200))
+    layout.pageCollection().page(0).setPageSize(QgsLayoutSize(268, 200))
     view, legend = QgsLayoutItemMap(layout), QgsLayoutItemLegend(layout)
     label, scale = QgsLayoutItemLabel(layout), QgsLayoutItemScaleBar(layout)
     places: dict[QgsLayoutItem, tuple[int, ...]] = {
         view: (4, 4, 192, 192),
-        legend: (198, 4, 54, 110),
-        label: (200, 135, 52, 42),
+        legend: (198, 4, 66, 110),
+        label: (200, 135, 64, 42),
         scale: (199, 182, 50, 12),
     }
     for item, place in places.items():
@@ -91,9 +91,7 @@ def draw(project: QgsProject, ortho: QgsRasterLayer, caption: str, path: Path) -
     scale.setSegmentSizeMode(Qgis.ScaleBarSegmentSizeMode.FitWidth)
     scale.setMinimumBarWidth(20)
     scale.setMaximumBarWidth(40)
-    settings = QgsLayoutExporter.ImageExportSettings()
-    settings.dpi = 150
-    if QgsLayoutExporter(layout).exportToImage(str(path), settings) != QgsLayoutExporter.ExportResult.Success:
+    if not QgsLayoutExporter(layout).renderPageToImage(0, QSize(), 150).save(str(path)):
         raise OSError(f"Could not write {path}")
 
 
