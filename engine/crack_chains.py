@@ -4,6 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+# An end points the way that its last pixels do.
+HEADING_REACH = 14
+
 
 def cheapest_pairs(candidates: np.ndarray, costs: np.ndarray) -> dict[int, int]:
     """Each end's partner, taking the cheapest of the candidate pairs first."""
@@ -29,3 +32,13 @@ def chains(count: int, partners: dict[int, int]) -> Iterator[list[int]]:
 
 def from_end(paths: list[np.ndarray], end: int) -> np.ndarray:
     return paths[end // 2][:: -1 if end % 2 else 1]
+
+
+def headings(paths: list[np.ndarray]) -> np.ndarray:
+    """For each end, the (x, y) step from a little way back to its tip."""
+    ends = (from_end(paths, end)[:HEADING_REACH, :2] for end in range(2 * len(paths)))
+    return np.array([end[0] - end[-1] for end in ends])
+
+
+def angle_between(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return np.abs(np.angle((one @ [1, 1j]) * (other @ [1, -1j])))

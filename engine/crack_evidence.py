@@ -8,12 +8,10 @@ from scipy.special import expit, logit
 
 from .tasks import Tile
 
-# The columns of a line's points.
-X, Y, PROBABILITY, WIDTH, DARKNESS, COMPANY, NEAR_EDGE = range(7)
+# The columns of a line's points. COMPANY is NaN until the blocks around the point are in.
+X, Y, PROBABILITY, WIDTH, COMPANY, NEAR_EDGE = range(6)
 # A point this many pixels from the end of the imagery is at its edge.
 EDGE_REACH = 7
-# Cracks within this many pixels keep a point company. Ruptures come in belts, and false alarms alone.
-COMPANY_REACH = 48
 NORMAL_REACH = 4
 PROFILE = np.arange(-32, 33)
 
@@ -24,19 +22,21 @@ class Settings:
 
     # Lines follow the pixels above this probability.
     floor: float = 0.4
+    # Their ends are cut back towards this one, since the network tends to carry a crack on past its tip.
+    tip: float = 0
     # Lines under this confidence are left out.
     confidence: float = 0.5
     # A logistic model of whether a line is real, with one weight for each term of `evidence`.
-    weights: tuple[float, ...] = (0, 1, 0, 0, 0)
+    weights: tuple[float, ...] = (0, 1, 0, 0)
 
     def confidence_in(self, points: np.ndarray) -> float:
         return float(expit(evidence(points) @ self.weights))
 
 
 def evidence(points: np.ndarray) -> np.ndarray:
-    probability, darkness, company = points[:, [PROBABILITY, DARKNESS, COMPANY]].mean(0)
+    probability, company = points[:, [PROBABILITY, COMPANY]].mean(0)
     sureness = logit(np.clip(probability, 0.01, 0.99))
-    return np.array([1, sureness, np.log(len(points)), np.log(darkness + 0.02), np.log1p(company)])
+    return np.array([1, sureness, np.log(len(points)), np.log1p(company)])
 
 
 def measured(paths: list[np.ndarray], tile: Tile, probability: np.ndarray, radii: np.ndarray) -> list[np.ndarray]:
@@ -48,11 +48,16 @@ def measured(paths: list[np.ndarray], tile: Tile, probability: np.ndarray, radii
         x + tile.x,
         y + tile.y,
         probability[y, x] / 255,
-        *_dips(tile.pixels, pixels, normals, radii[y, x]),
-        _sums_around(probability, pixels, COMPANY_REACH) / 255,
-        _sums_around((~tile.valid).view(np.uint8), pixels, EDGE_REACH) > 0,
+        _widths(tile.pixels, pixels, normals, radii[y, x]),
+        np.full(len(x), np.nan),
+        ~inland(tile.valid, EDGE_REACH)[y, x],
     )
     return np.split(np.column_stack(columns), np.cumsum([len(path) for path in paths])[:-1])
+
+
+def inland(valid: np.ndarray, margin: int) -> np.ndarray:
+    """The imagery, less this many pixels along its edge."""
+    return valid if valid.all() else cv2.erode(valid.view(np.uint8), np.ones((2 * margin + 1,) * 2, np.uint8)) > 0
 
 
 def _normals(path: np.ndarray) -> np.ndarray:
@@ -61,14 +66,8 @@ def _normals(path: np.ndarray) -> np.ndarray:
     return steps[:, ::-1] * [-1, 1] / np.maximum(np.hypot(*steps.T), 1)[:, None]
 
 
-def _sums_around(image: np.ndarray, pixels: np.ndarray, reach: int) -> np.ndarray:
-    sums = cv2.integral(image, sdepth=cv2.CV_64F)
-    (left, top), (right, bottom) = (np.clip(pixels + step, 0, image.shape[::-1]).T for step in (-reach, reach + 1))
-    return sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
-
-
-def _dips(image: np.ndarray, pixels: np.ndarray, normals: np.ndarray, radii: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The dip in brightness across each point: its width, as area over depth, and the share of the light it takes."""
+def _widths(image: np.ndarray, pixels: np.ndarray, normals: np.ndarray, radii: np.ndarray) -> np.ndarray:
+    """The width of the dark band across each point: the area of its dip in brightness, over the dip's depth."""
     rows, columns = image.shape[:2]
     x, y = (
         np.clip(np.rint(pixels[:, [axis]] + normals[:, [axis]] * PROFILE), 0, side - 1).astype(np.int32)
@@ -84,4 +83,4 @@ def _dips(image: np.ndarray, pixels: np.ndarray, normals: np.ndarray, radii: np.
     depth = dip.max(1)
     # Shallower parts are the grain of the ground.
     area = (dip * (dip > depth[:, None] / 4)).sum(1)
-    return np.where((depth > 0) & (radii > 0), area / np.maximum(depth, 1e-6), np.nan), depth / (ground + 1)
+    return np.where((depth > 0) & (radii > 0), area / np.maximum(depth, 1e-6), np.nan)

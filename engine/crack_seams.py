@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.spatial import KDTree
 
-from .crack_chains import chains, cheapest_pairs, from_end
+from .crack_chains import angle_between, chains, cheapest_pairs, from_end, headings
 
 # Two blocks see slightly different surroundings, and may place the same line this many pixels apart.
 DISAGREEMENT = 8
@@ -41,7 +41,7 @@ def joined(stretches: list[Stretch], done_above: float) -> list[Stretch]:
     tips = np.concatenate([path[[0, -1], :2] for path in paths])
     onward = np.concatenate([stretch.onward for stretch in stretches])
     settled = np.maximum(tips[:, 1], onward[:, 1]) + DISAGREEMENT < done_above
-    partners = _partners(tips, onward, settled)
+    partners = _partners(tips, headings(paths), onward, settled)
     onward[settled] = np.nan
     return [
         Stretch(np.concatenate([from_end(paths, end) for end in chain]), onward[[chain[0], chain[-1] ^ 1]])
@@ -49,10 +49,12 @@ def joined(stretches: list[Stretch], done_above: float) -> list[Stretch]:
     ]
 
 
-def _partners(tips: np.ndarray, onward: np.ndarray, settled: np.ndarray) -> dict[int, int]:
+def _partners(tips: np.ndarray, heading: np.ndarray, onward: np.ndarray, settled: np.ndarray) -> dict[int, int]:
     loose = np.flatnonzero(~np.isnan(onward[:, 0]))
     one, other = loose[KDTree((tips + onward)[loose] / 2).query_pairs(DISAGREEMENT, output_type="ndarray")].T
     misfit = np.linalg.norm(tips[one] - onward[other], axis=1) + np.linalg.norm(tips[other] - onward[one], axis=1)
-    allowed = settled[one] & settled[other] | (misfit == 0)
+    allowed = settled[one] | settled[other] | (misfit == 0)
     allowed &= one // 2 != other // 2
-    return cheapest_pairs(np.c_[one, other][allowed], misfit[allowed])
+    # Two lines that cross may share their step over the edge.
+    costs = misfit + angle_between(heading[one], -heading[other]) / 10
+    return cheapest_pairs(np.c_[one, other][allowed], costs[allowed])

@@ -10,14 +10,13 @@ from itertools import pairwise
 import numpy as np
 from scipy.spatial import KDTree
 
-from .crack_chains import chains, cheapest_pairs, from_end
+from .crack_chains import HEADING_REACH, angle_between, chains, cheapest_pairs, from_end, headings
 from .crack_thinning import thinned
 
 # In pixels. Spurs and crossings are longer still where the crack is wide.
 LONGEST_SPUR = 6
 LONGEST_CROSSING = 5
 WIDEST_GAP = 16
-HEADING_REACH = 14
 # The sharpest turn through a junction, and onto or off the bridge over a gap.
 JUNCTION_TURN = np.radians(60)
 GAP_TURN = np.radians(40)
@@ -111,26 +110,22 @@ def _merged_crossings(paths: list[np.ndarray], radii: np.ndarray) -> tuple[list[
 def _continuations(paths: list[np.ndarray], junctions: list[Pixel]) -> dict[int, int]:
     """Pairs the ends that continue each other best: first at junctions, then across gaps."""
     tips, places = np.array(_tips(paths)), np.array(junctions)
-    behind = np.array([from_end(paths, end)[:HEADING_REACH][-1] for end in range(len(tips))])
-    headings = tips - behind
+    heading = headings(paths)
     pairs = KDTree(places).query_pairs(WIDEST_GAP, output_type="ndarray")
     pairs = pairs[np.lexsort(pairs.T)]
     one, other = pairs[pairs[:, 0] // 2 != pairs[:, 1] // 2].T
-    turn = _angle(headings[one], -headings[other])
+    turn = angle_between(heading[one], -heading[other])
     touching = (places[one] == places[other]).all(1)
     # Measured from a little way back, so that tips a pixel or two apart need not point exactly at each other.
-    bridge = tips[other] - tips[one] + (headings[one] - headings[other]) / HEADING_REACH * 2
-    swerve = np.maximum(_angle(headings[one], bridge), _angle(-headings[other], bridge))
+    bridge = tips[other] - tips[one] + (heading[one] - heading[other]) / HEADING_REACH * 2
+    swerve = np.maximum(angle_between(heading[one], bridge), angle_between(-heading[other], bridge))
     gap = np.linalg.norm(tips[one] - tips[other], axis=1)
     lengths = np.repeat([len(path) for path in paths], 2)
-    bridged = (swerve < GAP_TURN) & (gap <= 2 * np.minimum(lengths[one], lengths[other]))
+    # Short cracks in echelon are separate cracks.
+    bridged = (swerve < GAP_TURN) & (gap <= 4 + np.minimum(lengths[one], lengths[other]) / 4)
     allowed = (turn < JUNCTION_TURN) & (touching | bridged)
     costs = np.where(touching, turn, JUNCTION_TURN + swerve + gap / WIDEST_GAP)
     return cheapest_pairs(np.c_[one, other][allowed], costs[allowed])
-
-
-def _angle(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    return np.abs(np.angle((one @ [1, 1j]) * (other @ [1, -1j])))
 
 
 def _strung(paths: list[np.ndarray], partners: dict[int, int]) -> list[np.ndarray]:

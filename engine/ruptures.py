@@ -6,18 +6,22 @@ import shapely
 from scipy.ndimage import gaussian_filter1d
 
 from ..cards import Card
-from .crack_evidence import NEAR_EDGE, WIDTH, Settings, measured
+from .crack_company import Census, can_be_counted, counted, is_counted
+from .crack_evidence import NEAR_EDGE, PROBABILITY, WIDTH, Settings, Y, inland, measured
 from .crack_seams import Stretch, joined, stretches_within
 from .crack_skeleton import centre_lines
 from .tasks import Objects, Tile
 
 # In pixels.
 SHORTEST_LINE = 12
+LONGEST_OVERSHOOT = 16
 LARGEST_PINHOLE = 40
 # The outermost pixels of imagery are often darkened by resampling or compression.
 FRINGE = 3
 SMOOTHING = 1.5
 SIMPLIFICATION = 0.3
+
+Piece = Stretch | Census
 
 
 class Ruptures:
@@ -28,16 +32,18 @@ class Ruptures:
         self.pixel_m = pixel_m
         self.confidence = self.settings.confidence if confidence is None else confidence
 
-    def find(self, tile: Tile, maps: tuple[np.ndarray, ...]) -> tuple[Objects, list[Stretch]]:
-        return self._sorted_out(stretches_in(tile, np.ascontiguousarray(maps[0][..., 0]), self.settings.floor))
+    def find(self, tile: Tile, maps: tuple[np.ndarray, ...]) -> tuple[Objects, list[Piece]]:
+        """No line is finished here, since its confidence depends on the blocks around."""
+        return Objects(), pieces_in(tile, maps[0][..., 0], self.settings.floor)
 
-    def join(self, pieces: list[Stretch], done_above: float) -> tuple[Objects, list[Stretch]]:
-        return self._sorted_out(joined(pieces, done_above))
-
-    def _sorted_out(self, stretches: list[Stretch]) -> tuple[Objects, list[Stretch]]:
-        lines = [stretch.points for stretch in stretches if stretch.whole and is_plausible(stretch.points)]
-        lines = [points for points in lines if self.settings.confidence_in(points) >= self.confidence]
-        return self._objects(lines) if lines else Objects(), [stretch for stretch in stretches if not stretch.whole]
+    def join(self, pieces: list[Piece], done_above: float) -> tuple[Objects, list[Piece]]:
+        lines, waiting = whole_lines(pieces, done_above)
+        lines = [
+            points
+            for points in trimmed(lines, self.settings.tip)
+            if self.settings.confidence_in(points) >= self.confidence
+        ]
+        return self._objects(lines) if lines else Objects(), waiting
 
     def _objects(self, lines: list[np.ndarray]) -> Objects:
         fields = {
@@ -45,11 +51,11 @@ class Ruptures:
             "confidence": np.array([self.settings.confidence_in(points) for points in lines]),
             "cut": np.array([points[[0, -1], NEAR_EDGE].any() for points in lines]),
         }
-        return Objects(np.array([smooth_line(points) for points in lines]), fields)
+        return Objects(np.array([_smooth_line(points) for points in lines]), fields)
 
 
-def stretches_in(tile: Tile, probability: np.ndarray, floor: float) -> list[Stretch]:
-    """The parts of centre lines that lie in the tile's core."""
+def pieces_in(tile: Tile, probability: np.ndarray, floor: float) -> list[Piece]:
+    """The stretches of centre line in the tile's core, and their census."""
     if probability.max() <= floor * 255:
         return []
     mask = _crack_mask(probability, tile.valid, floor)
@@ -58,15 +64,42 @@ def stretches_in(tile: Tile, probability: np.ndarray, floor: float) -> list[Stre
         return []
     origin = np.array([tile.x, tile.y])
     core = origin + tile.halo, origin + mask.shape[::-1] - tile.halo
-    return [part for points in measured(paths, tile, probability, radii) for part in stretches_within(points, *core)]
+    parts = [part for points in measured(paths, tile, probability, radii) for part in stretches_within(points, *core)]
+    return (
+        [Census.of(parts), *(part for part in parts if not part.whole or _is_plausible(part.points))] if parts else []
+    )
 
 
-def is_plausible(points: np.ndarray) -> bool:
+def whole_lines(pieces: list[Piece], done_above: float) -> tuple[list[np.ndarray], list[Piece]]:
+    """The points of each line that is finished, however doubtful, and the pieces that must wait."""
+    censuses = [piece for piece in pieces if isinstance(piece, Census)]
+    stretches = [piece for piece in pieces if isinstance(piece, Stretch)]
+    fresh = [stretch for stretch in stretches if not is_counted(stretch)]
+    ready = counted([stretch for stretch in fresh if can_be_counted(stretch, done_above)], censuses)
+    early = [stretch for stretch in fresh if not can_be_counted(stretch, done_above)]
+    frontier = min([done_above, *(stretch.points[:, Y].min() for stretch in early)])
+    chains = joined([*filter(is_counted, stretches), *ready], frontier)
+    lines = [chain.points for chain in chains if chain.whole]
+    growing = [chain for chain in chains if not chain.whole]
+    return lines, [*growing, *early, *(census for census in censuses if census.matters_below(frontier))]
+
+
+def trimmed(lines: list[np.ndarray], tip: float) -> list[np.ndarray]:
+    """Each line without its doubtful tips, if enough of it is left."""
+
+    def overshoot(points: np.ndarray) -> int:
+        return int(np.argmax([*(points[:LONGEST_OVERSHOOT, PROBABILITY] >= tip), True]))
+
+    shortened = (points[overshoot(points) : len(points) - overshoot(points[::-1])] for points in lines)
+    return [points for points in shortened if len(points) and _is_plausible(points)]
+
+
+def _is_plausible(points: np.ndarray) -> bool:
     """Neither a speck, nor a line that follows the edge of the imagery."""
     return bool(np.hypot(*np.ptp(points[:, :2], axis=0)) >= SHORTEST_LINE and points[:, NEAR_EDGE].mean() < 0.7)
 
 
-def smooth_line(points: np.ndarray) -> shapely.LineString:
+def _smooth_line(points: np.ndarray) -> shapely.LineString:
     """Runs from its northern end, however the blocks fell. The ends stay where they are."""
     centres = points[:: 1 if tuple(points[0, 1::-1]) < tuple(points[-1, 1::-1]) else -1, :2] + 0.5
     reach = int(4 * SMOOTHING)
@@ -76,9 +109,7 @@ def smooth_line(points: np.ndarray) -> shapely.LineString:
 
 
 def _crack_mask(probability: np.ndarray, valid: np.ndarray, floor: float) -> np.ndarray:
-    mask = (probability > int(floor * 255)).view(np.uint8)
-    if not valid.all():
-        mask &= cv2.erode(valid.view(np.uint8), np.ones((2 * FRINGE + 1,) * 2, np.uint8))
+    mask = ((probability > int(floor * 255)) & inland(valid, FRINGE)).view(np.uint8)
     # Thinning would draw a ring around each pinhole.
     for outline in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         if 0 < cv2.contourArea(outline, oriented=True) <= LARGEST_PINHOLE:

@@ -14,6 +14,7 @@ SHADOW, LIGHT, GROWTH, LABEL = range(4)
 # Shapes are drawn this many times too large, since most cracks are only a pixel or two wide.
 OVERSAMPLING = 2
 FRACTION_BITS = 4
+FAINTEST = 0.14
 GROWTH_COLOURS = np.array([(95, 105, 45), (125, 125, 60), (70, 75, 45), (105, 85, 55)])
 
 
@@ -47,6 +48,8 @@ def crack_layer(
     thin = 1 - np.minimum(cv2.blur(hollow, (7, 7)) * 1.3, 1)
     filling = 0.7 * mottle(random, shape, random.uniform(2, 5)) + 0.5 * mottle(random, shape, random.uniform(6, 20))
     shadow = hollow * np.clip(1 - thin * (filling + 0.3) * random.uniform(0.2, 0.3 + weathering), 0.1, 1)
+    # A label where nothing shows would teach the network to carry lines on over sound ground.
+    shows = cv2.dilate(cv2.blur(shadow, (2, 2)), np.ones((7, 7), np.uint8)) > FAINTEST
     nearby = np.minimum(cv2.GaussianBlur(hollow, (0, 0), log_uniform(random, 1.5, 7)) * 5, 1)
     relief = _sunlit(cv2.GaussianBlur(hollow, (0, 0), random.uniform(0.7, 2)), random) * random.uniform(0, 1.1)
     relief += nearby * random.normal(-0.04, 0.06)
@@ -57,13 +60,15 @@ def crack_layer(
     if random.random() < 0.25 * weathering:
         tufts = np.clip(mottle(random, shape, 60) + 0.6 * mottle(random, shape, 3), 0, 1)
         growth = np.minimum(cv2.GaussianBlur(hollow, (0, 0), 1.4) * 3, 0.9) * tufts * thin
-    return as_layer(1 - (1 - shadow) * (1 + np.minimum(relief, 0)), relief * (1 - hollow), growth, shrunk(label))
+    return as_layer(
+        1 - (1 - shadow) * (1 + np.minimum(relief, 0)), relief * (1 - hollow), growth, shrunk(label) * shows
+    )
 
 
 def lay(pixels: np.ndarray, layer: np.ndarray, random: np.random.Generator, strength: float = 1) -> np.ndarray:
     """Shadows are lit by the sky, or glow with the colour of the soil."""
     shadow, light, growth, _ = cv2.split(layer)
-    warmth = random.normal(0.02, 0.04)
+    warmth = random.normal(0.04, 0.05)
     loss = np.minimum(random.uniform(0.82, 1) + np.array([-warmth, 0, warmth]), 1) * strength
     # In 128ths, so that the gain fits a byte.
     gains = [cv2.addWeighted(shadow, -share / 2, light, strength / 2, 128) for share in loss]

@@ -9,9 +9,9 @@ from .crack_shapes import direction, log_uniform, mottle, walk
 
 def lookalike_layer(random: np.random.Generator, size: int) -> np.ndarray:
     kinds = (_wires, _ruts, _crops, _stones, _bushes, _straw, _shadows, _stains)
-    layer = kinds[random.choice(len(kinds), p=[0.15, 0.12, 0.12, 0.22, 0.12, 0.07, 0.08, 0.12])](random, size)
+    layer = kinds[random.choice(len(kinds), p=[0.13, 0.13, 0.13, 0.17, 0.12, 0.07, 0.08, 0.17])](random, size)
     # On rough ground even a straight shadow has a frayed edge.
-    fraying = np.float32(random.uniform(0, 0.5))
+    fraying = np.float32(random.uniform(0, 0.3))
     y, x = (axis + fraying * mottle(random, axis.shape, 3) for axis in np.indices((size, size), np.float32))
     return cv2.remap(layer, x, y, cv2.INTER_LINEAR)
 
@@ -81,7 +81,7 @@ def _stones(random: np.random.Generator, size: int) -> np.ndarray:
     shadows = outlines + _sun(random) * (1 + radii * random.uniform(0.05, 0.5))[:, None, None]
     # Half-way grey leaves the ground as it is.
     drawing, shade = canvas((size, size)) + np.uint8(128), random.uniform(10, 70)
-    tones = random.normal(random.normal(138, 15), 14, count)
+    tones = random.normal(128 + random.choice([-1, 1, 1, 1]) * random.uniform(15, 45), 18, count)
     for outline, shadow, tone in zip(fixed(outlines), fixed(shadows), tones, strict=True):
         cv2.fillPoly(drawing, [shadow], shade, shift=FRACTION_BITS)
         cv2.fillPoly(drawing, [outline], tone, shift=FRACTION_BITS)

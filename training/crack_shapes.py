@@ -48,7 +48,7 @@ def opened(random: np.random.Generator, path: np.ndarray, width: float, depth: f
     count = len(path)
     swell = sum(wobble(random, count, wavelength) for wavelength in (2 + width, 8 + 2 * width, 60)) / 1.4
     from_tip = np.minimum(np.arange(count), np.arange(count)[::-1]) + 1
-    taper = np.minimum(from_tip / (width * random.uniform(1, 8)), 1) ** 0.7
+    taper = np.minimum(from_tip / (width * random.uniform(1, 5)), 1) ** 0.7
     return Crack(path, width * np.exp(unevenness * np.clip(swell, -3, 1.6)) * taper, depth)
 
 
@@ -60,7 +60,7 @@ def crack_pattern(random: np.random.Generator, size: int) -> list[Crack]:
 
 def _depth(random: np.random.Generator, width: float) -> float:
     """A hairline may be faint; a wide opening is always in deep shadow."""
-    return random.uniform(min(0.32 + 0.13 * width, 0.85), 1)
+    return random.uniform(min(0.42 + 0.12 * width, 0.85), 1)
 
 
 def _placed(random: np.random.Generator, path: np.ndarray, centre: np.ndarray, width: float, uneven: float) -> Crack:
@@ -73,12 +73,16 @@ def _belts(random: np.random.Generator, size: int) -> list[Crack]:
     for _ in range(random.integers(2, 4)):
         strike, centre = random.uniform(0, np.pi), random.uniform(0.15, 0.85, 2) * size
         skew, spread = random.normal(0, 0.45), log_uniform(random, 4, 35)
-        length, width, roughness = log_uniform(random, 20, 100), log_uniform(random, 1, 3.2), random.uniform(0.15, 0.45)
-        for along in np.arange(-0.6 * size, 0.6 * size, length * random.uniform(0.3, 0.9)):
+        length, width, roughness = (
+            log_uniform(random, 16, 80),
+            log_uniform(random, 0.9, 2.8),
+            random.uniform(0.15, 0.45),
+        )
+        for along in np.arange(-0.6 * size, 0.6 * size, length * random.uniform(0.35, 1.1)):
             place = centre + along * direction(strike) + random.normal(0, spread, 2)
             scale = random.lognormal(0, 0.4)
-            path = walk(random, max(length * scale, 16), strike + skew + random.normal(0, 0.15), roughness, 0.2)
-            cracks.append(_placed(random, path, place, width * scale, random.uniform(0.3, 0.8)))
+            path = walk(random, max(length * scale, 13), strike + skew + random.normal(0, 0.15), roughness, 0.2)
+            cracks.append(_placed(random, path, place, width * scale, random.uniform(0.25, 0.65)))
     return cracks
 
 
@@ -97,12 +101,18 @@ def _joints(random: np.random.Generator, size: int) -> list[Crack]:
     """Straighter cracks in two crossing sets, as in rock and concrete."""
     strikes = random.uniform(0, np.pi) + np.array([0, random.uniform(0.7, 1.6)])
     cracks = []
-    for _ in range(random.integers(4, 9)):
-        width = log_uniform(random, 0.8, 3.5 if random.random() < 0.85 else 26)
+    for _ in range(random.integers(4, 8)):
+        width = log_uniform(random, 0.8, 3.5 if random.random() < 0.75 else 26)
         length = log_uniform(random, 0.2 if width < 4 else 0.8, 1.6) * size
         angle = random.choice(strikes) + random.normal(0, 0.2)
-        path = walk(random, length, angle, random.uniform(0.07, 0.22), random.uniform(0.04, 0.18))
-        cracks.append(_placed(random, path, random.uniform(0, size, 2), width, random.uniform(0.15, 0.45)))
+        path = walk(random, length, angle, random.uniform(0.05, 0.2), random.uniform(0.03, 0.16))
+        centre = random.uniform(0, size, 2)
+        cracks.append(_placed(random, path, centre, width, random.uniform(0.15, 0.45)))
+        # Joints often run side by side, as wires and ruts do.
+        for _ in range(random.poisson(0.45)):
+            path = walk(random, length * random.uniform(0.25, 0.7), angle, random.uniform(0.06, 0.15), 0.05)
+            beside = centre + direction(angle + np.pi / 2) * random.choice([-1, 1]) * (width + random.uniform(4, 22))
+            cracks.append(_placed(random, path, beside, log_uniform(random, 0.8, 2.5), 0.3))
     return cracks
 
 

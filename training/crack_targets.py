@@ -13,8 +13,8 @@ DICE_SMOOTHING = 100
 
 
 def crack_targets(crop: Survey) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The pixels, where the cracks are, and where that is known. A gap in the imagery is known to be no crack."""
-    return crop.pixels * crop.valid[..., None], (crop.objects > 0) & crop.valid, crop.known | ~crop.valid
+    """The pixels, where the cracks are, and where that is known."""
+    return crop.pixels * crop.valid[..., None], (crop.objects > 0) & crop.valid, crop.known & crop.valid
 
 
 def crack_loss(logits: Tensor, cracks: Tensor, known: Tensor) -> Tensor:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from .augment import LUMA, refocus, relight
-from .crack_drawing import LABEL, crack_layer, lay
+from .crack_drawing import LABEL, SHADOW, as_layer, crack_layer, lay
 from .crack_lookalikes import lookalike_layer
 from .crack_shapes import crack_pattern, log_uniform, mottle
 from .crack_targets import crack_targets
@@ -20,6 +20,8 @@ FINE_TUNING_PATTERNS = 100
 SOIL_COLOURS = np.array(
     [(190, 165, 130), (150, 130, 100), (125, 115, 85), (175, 175, 172), (165, 125, 95), (105, 95, 85), (205, 195, 175)]
 )
+GRASS_COLOURS = np.array([(135, 155, 70), (95, 125, 65), (150, 155, 95)])
+DAMP_SOIL = (45, 36, 28)
 # No crack can be seen on ground darker than this.
 DARKEST_GROUND = 35
 
@@ -68,7 +70,9 @@ class RuptureMix:
             pixels = _as_soil(crop, random)
             if random.random() < 0.35:
                 pixels = _textured(pixels, self.crop(ground.surveys, random, (0.3, 0.8)), random.uniform(0.7, 2))
-        return Scene(replace(crop, pixels=self.cluttered(pixels, random, 0.8 * ground.altered)), ground.cracked)
+        if random.random() < ground.altered * (0.6 if _is_green(pixels) else 0.12):
+            pixels = lay(pixels, _as_trails(self._turned(self.cracks, random), _is_green(pixels), random), random)
+        return Scene(replace(crop, pixels=self.cluttered(pixels, random, 0.6 * ground.altered)), ground.cracked)
 
     def cluttered(self, pixels: np.ndarray, random: np.random.Generator, mean_layers: float) -> np.ndarray:
         for _ in range(random.poisson(mean_layers)):
@@ -82,13 +86,16 @@ class RuptureMix:
         layer = self._turned(self.cracks, random)
         lit = cv2.blur(cv2.cvtColor(crop.pixels, cv2.COLOR_RGB2GRAY), (9, 9)) > DARKEST_GROUND
         layer = cv2.bitwise_and(layer, layer, mask=(lit & (crop.objects == 0)).view(np.uint8))
-        pixels = lay(crop.pixels, layer, random, random.uniform(0.7, 1))
+        if _is_green(crop.pixels):
+            pixels = _torn(lay(crop.pixels, layer, random), layer)
+        else:
+            pixels = lay(crop.pixels, layer, random, random.uniform(0.8, 1))
         return replace(crop, pixels=pixels, objects=(layer[..., LABEL] > 127).astype(np.uint16))
 
     def finished(self, crop: Survey, random: np.random.Generator) -> tuple[np.ndarray, ...]:
         """Crack and ground pass through the same lens and codec, so that sharpness gives nothing away."""
-        pixels = relight(refocus(_resampled(crop.pixels, random), random, 0.22, 0.3), random, 0.6)
-        valid = crop.valid & _collar(random, self.size) if random.random() < 0.08 else crop.valid
+        pixels = relight(refocus(_resampled(crop.pixels, random), random, 0.15, 0.3), random, 0.6)
+        valid = crop.valid & _collar(random, self.size) if random.random() < 0.05 else crop.valid
         return crack_targets(replace(crop, pixels=pixels, valid=valid))
 
     def road(self, random: np.random.Generator) -> Survey:
@@ -116,7 +123,7 @@ class RuptureMix:
 def _as_soil(crop: Survey, random: np.random.Generator, contrast: float = 1) -> np.ndarray:
     """The ground's own texture in another colour and contrast, sometimes under the grain of gravel or rock."""
     mean = np.array(cv2.mean(crop.pixels, crop.valid.view(np.uint8))[:3])
-    colour = SOIL_COLOURS[random.integers(len(SOIL_COLOURS))] * random.uniform(0.85, 1.1)
+    colour = random.choice(GRASS_COLOURS if random.random() < 0.17 else SOIL_COLOURS) * random.uniform(0.85, 1.1)
     grey = np.tile(LUMA, (3, 1))
     matrix = (grey + random.uniform(0.2, 1) * (np.eye(3) - grey)) * colour[:, None] / (mean.mean() + 25)
     # In negative, pale tracks and stalks become dark lines that are no cracks.
@@ -126,6 +133,23 @@ def _as_soil(crop: Survey, random: np.random.Generator, contrast: float = 1) -> 
         grain = 1 + mottle(random, pixels.shape, random.uniform(1.3, 3)) * np.float32(random.uniform(0.02, 0.1))
         pixels = cv2.multiply(pixels, cv2.merge([grain] * 3), dtype=cv2.CV_8U)
     return pixels
+
+
+def _is_green(pixels: np.ndarray) -> bool:
+    red, green, blue, _ = cv2.mean(pixels)
+    return green > red and green > 1.25 * blue
+
+
+def _torn(pixels: np.ndarray, layer: np.ndarray) -> np.ndarray:
+    """A crack in turf shows the soil beneath, which tells it from a trail."""
+    cover = np.minimum(layer[..., SHADOW] * np.float32(1 / 200), layer[..., LABEL] * np.float32(0.8 / 255))
+    return cv2.blendLinear(np.full_like(pixels, DAMP_SOIL), pixels, cover, 1 - cover)
+
+
+def _as_trails(cracks: np.ndarray, in_grass: bool, random: np.random.Generator) -> np.ndarray:
+    """The shapes of cracks, too faint and soft to be open: trails, rills and the rims of puddles."""
+    shadow = cv2.GaussianBlur(np.minimum(cracks[..., SHADOW], 200), (0, 0), random.uniform(0.7 if in_grass else 1.2, 2))
+    return as_layer(shadow * np.float32(random.uniform(0.2, 0.65 if in_grass else 0.45) / 255))
 
 
 def _textured(pixels: np.ndarray, other: Survey, strength: float) -> np.ndarray:
@@ -147,7 +171,7 @@ def _resampled(pixels: np.ndarray, random: np.random.Generator) -> np.ndarray:
 
 def _collar(random: np.random.Generator, size: int) -> np.ndarray:
     hole = np.zeros((size, size), np.uint8)
-    box = (tuple(random.uniform(0, size, 2)), (log_uniform(random, 4, size), 2 * size), random.uniform(0, 180))
+    box = (tuple(random.uniform(0, size, 2)), (log_uniform(random, 8, 2 * size), 2 * size), random.uniform(0, 180))
     return cv2.fillConvexPoly(hole, cv2.boxPoints(box).astype(np.int32), 1) == 0
 
 

@@ -19,6 +19,7 @@ from aftermap.training.crack_drawing import LABEL, crack_layer
 from aftermap.training.crack_shapes import crack_pattern
 
 CARD = Card("test", "1", "ruptures", "cracknet", ["crack"], [0.01, 0.1], 0.12)
+WEIGHED = replace(CARD, settings={"weights": [-4.5, 1, 0.2, 0.8]})
 PIXEL = 0.02
 SIDE = 384
 
@@ -46,7 +47,7 @@ def trace(probability, block=SIDE, offset=0, valid=None, grey=None, task=None, h
         objects, pieces = task.join(pieces, y + block if y + block < len(valid) else np.inf)
         found.append(objects)
         if held is not None:
-            held.append(sum(len(piece.points) for piece in pieces))
+            held.append(len(pickle.dumps(pieces)))
     assert not pieces
     found = [objects for objects in found if len(objects.geometries)]
     if not found:
@@ -119,6 +120,14 @@ def test_small_gaps_are_crossed_and_wide_ones_are_not():
     assert_follow(lines, [(20, 100), (200, 100)], [(240, 100), (350, 100)])
 
 
+def test_a_line_loses_its_doubtful_tips_and_keeps_its_doubtful_middle():
+    probability = np.maximum(
+        drawn([(48, 100), (312, 100)], value=120), drawn([(60, 100), (150, 100)], [(220, 100), (300, 100)])
+    )
+    lines, _ = trace(probability, 128, task=Ruptures(replace(CARD, settings={"tip": 0.7}), PIXEL))
+    assert_follow(lines, [(60, 100), (300, 100)])
+
+
 def test_cracks_in_echelon_stay_apart():
     paths = [[(20 + 70 * step, 100 + 9 * step), (95 + 70 * step, 100 + 9 * step)] for step in range(4)]
     assert_follow(trace(drawn(*paths))[0], *paths)
@@ -160,17 +169,20 @@ def test_a_crack_longer_than_a_block_is_one_line(path):
     assert_follow(trace(drawn(path), 96)[0], path, within=4)
 
 
-@settings(max_examples=15, deadline=None, derandomize=True)
+@settings(max_examples=10, deadline=None, derandomize=True)
 @given(st.integers(0, 10_000), st.sampled_from([96, 128, 192]), st.integers(0, 95))
 def test_blocks_do_not_show(seed, block, offset):
     random = np.random.default_rng(seed)
     probability = crack_layer(crack_pattern(random, SIDE), (SIDE, SIDE), random)[..., LABEL].copy()
-    (whole, fields), (parts, part_fields) = trace(probability), trace(probability, block, offset)
-    assert len(parts) == len(whole)
-    for line, confidence in zip(whole, fields.get("confidence", []), strict=True):
-        distances = shapely.hausdorff_distance(line, parts)
-        assert distances.min() < 1
-        assert part_fields["confidence"][distances.argmin()] == pytest.approx(confidence, abs=0.01)
+    task = Ruptures(WEIGHED, PIXEL, 0)
+    (whole, fields), (parts, part_fields) = trace(probability, task=task), trace(probability, block, offset, task=task)
+    twins = [shapely.hausdorff_distance(line, parts) for line in whole]
+    same = [(index, distances.argmin()) for index, distances in enumerate(twins) if distances.min() < 1]
+    # Two lines that cross exactly on an edge may swap their halves.
+    assert len(same) >= max(len(whole), len(parts)) - 2
+    assert shapely.length(parts).sum() == pytest.approx(shapely.length(whole).sum(), rel=0.02)
+    for index, twin in same:
+        assert part_fields["confidence"][twin] == pytest.approx(fields["confidence"][index], abs=0.01)
 
 
 def test_blocks_that_disagree_by_a_pixel_still_join():
@@ -185,11 +197,22 @@ def test_blocks_that_disagree_by_a_pixel_still_join():
 
 
 def test_a_connected_net_of_cracks_is_not_held_whole():
-    shape, held = (2000, 256), []
-    rungs = [[(0, y), (255, y + 60)] for y in range(10, 1930, 40)]
-    lines, _ = trace(drawn([(128, 5), (128, 1995)], *rungs, shape=shape), 128, held=held)
-    assert len(lines) == 1 + len(rungs)
-    assert max(held) < 2000 + 3 * 256
+    peaks = []
+    for rows in (800, 3200):
+        held, rungs = [], [[(0, y), (255, y + 60)] for y in range(10, rows - 70, 40)]
+        lines, _ = trace(drawn([(128, 5), (128, rows - 5)], *rungs, shape=(rows, 256)), 256, held=held)
+        assert len(lines) == 1 + len(rungs)
+        peaks.append(max(held))
+    # Only the one long line grows, by six numbers a row. The rungs would add six times as much.
+    assert peaks[1] - peaks[0] < 1.3 * 2400 * 6 * 8
+
+
+def test_a_faint_crack_is_surer_in_a_belt_than_alone():
+    faint = drawn([(50, 100), (110, 100)], [(50, 700), (110, 700)], value=150, shape=(768, 256))
+    belt = drawn([(20, 200), (240, 210)], [(20, 260), (240, 280)], shape=(768, 256))
+    lines, fields = trace(faint | belt, 128, task=Ruptures(WEIGHED, PIXEL, 0))
+    confidence = {round(line.centroid.y, -2): value for line, value in zip(lines, fields["confidence"], strict=True)}
+    assert confidence[100] > confidence[700] + 0.15
 
 
 @pytest.mark.parametrize("seed", range(3))

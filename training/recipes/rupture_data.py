@@ -12,10 +12,12 @@ import rasterio.features
 import rasterio.warp
 import shapely
 
-from ..errors import AftermapError
-from .surveys import SPOT_SPACING, Survey, bare
+from ...errors import AftermapError
+from ..surveys import SPOT_SPACING, Survey, bare
 
 HELD_OUT_SITES = ("brighton", "garfield")
+# These hold bedrock with real joints, so they are neither sound ground nor labelled.
+JOINTED = ("brighton_02", "brighton_03")
 # One pavement frame in this many is held out, and this share of each town, in the east.
 HELD_OUT_FRAMES = 7
 HELD_OUT_SHARE = 0.15
@@ -47,7 +49,7 @@ class _Picture(Survey):
 
 
 def read_data(folder: Path, held_out: bool) -> RuptureData:
-    grounds = sorted((folder / "rupture" / "ground").glob("*.jpg"))
+    grounds = sorted(path for path in (folder / "rupture" / "ground").glob("*.jpg") if path.stem not in JOINTED)
     roads = sorted((folder / "rupture" / "pavement").glob("*.jpg"))
     if not grounds or not roads:
         raise AftermapError(f"{folder} has no images in rupture/ground or in rupture/pavement.")

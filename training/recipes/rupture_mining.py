@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 from torch import Tensor
 
-from .crack_targets import crack_loss
-from .rupture_mix import ROAD_SHARE, RuptureMix, Scene
+from ..crack_targets import crack_loss
+from ..rupture_mix import ROAD_SHARE, RuptureMix, Scene
 
-REPLAYED_SHARE = 0.3
-REMEMBERED_SCENES = 2500
+REPLAYED_SHARE = 0.2
+REMEMBERED_SCENES = 1500
 FEWEST_SCENES = 100
-# A scene is hard when this many pixels away from any crack have a logit above this.
+# A batch's worst scene is kept if this many pixels away from any crack have a logit above this.
 ALARM_PIXELS = 25
 ALARM_LOGIT = -1.0
 
@@ -40,13 +40,20 @@ class Miner:
         return self.mix.finished(crop, random)
 
     def loss(self, logits: Tensor, cracks: Tensor, known: Tensor) -> Tensor:
-        alarms = (logits.detach()[:, 0] > ALARM_LOGIT).cpu().numpy()
-        for scene, alarm, truth in zip(self.fresh, alarms, cracks.cpu().numpy(), strict=True):
-            near = cv2.dilate(truth.view(np.uint8), np.ones((15, 15), np.uint8)).view(bool)
-            if scene and np.count_nonzero(alarm & ~near) >= ALARM_PIXELS:
-                self.hard.append(replace(scene, cracked=scene.cracked * 0.7))
+        alarms = ((logits.detach()[:, 0] > ALARM_LOGIT) & known).cpu().numpy()
+        counts = [
+            _false_pixels(alarm, truth) if scene else 0
+            for scene, alarm, truth in zip(self.fresh, alarms, cracks.cpu().numpy(), strict=True)
+        ]
+        if (worst := self.fresh[int(np.argmax(counts))]) and max(counts) >= ALARM_PIXELS:
+            self.hard.append(replace(worst, cracked=worst.cracked * 0.7))
         self.fresh.clear()
         return crack_loss(logits, cracks, known)
+
+
+def _false_pixels(alarm: np.ndarray, cracks: np.ndarray) -> int:
+    near = cv2.dilate(cracks.view(np.uint8), np.ones((15, 15), np.uint8)).view(bool)
+    return int(np.count_nonzero(alarm & ~near))
 
 
 def _turned(scene: Scene, random: np.random.Generator) -> Scene:
