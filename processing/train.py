@@ -20,6 +20,7 @@ from qgis.core import (
     QgsProcessingParameterFileDestination,
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterLayer,
+    QgsProcessingUtils,
     QgsWkbTypes,
 )
 
@@ -139,6 +140,8 @@ class Train(Labelled):
                 result = self.raster.run(
                     lambda path: ["train", path, *options], area, pixel_m, folder, feedback, GRACE_SECONDS
                 )
+        if Path(QgsProcessingUtils.tempFolder()) in output.parents:
+            feedback.pushWarning(tr("The model is a temporary file. Copy it elsewhere before you close QGIS."))
         return {name.upper(): result[name] for name in ("output", "report", "before", "after", "worse")}
 
     def _from_pictures(self, options: list[str], feedback: QgsProcessingFeedback) -> dict[str, Any]:

@@ -53,11 +53,7 @@ class TrainingRun:
 
     def run(self, labelled: LabelledTiles, output: Output, report: Output) -> dict[str, Any]:
         self.feedback.info(f"Learning from {labelled.labels.description}.")
-        checkpoint = (
-            user_cache_path("aftermap", appauthor=False)
-            / "training"
-            / f"{_fingerprint(self.start, labelled)}.checkpoint"
-        )
+        checkpoint = _checkpoint_of(self.start, labelled)
         labelled, held, before, answers = self._prepare(labelled)
         curve = self._fit(lessons(labelled, held, answers), checkpoint)
         draft = output.scratch / output.path.name
@@ -138,16 +134,8 @@ class TrainingRun:
         )
         try:
             checkpoint.parent.mkdir(parents=True, exist_ok=True)
-            sample = teaching.sampler(surveys)
-            return fit(
-                model.network,
-                sample,
-                teaching.loss,
-                plan,
-                checkpoint,
-                Share(self.feedback, 0.02, 0.97),
-                str(self.device),
-            )
+            sample, progress = teaching.sampler(surveys), Share(self.feedback, 0.02, 0.97)
+            return fit(model.network, sample, teaching.loss, plan, checkpoint, progress, str(self.device))
         except Cancelled:
             self.feedback.info("Training is paused. Run it again with the same inputs to go on from here.")
             raise
@@ -162,14 +150,11 @@ class TrainingRun:
             ) from error
 
 
-def _fingerprint(start: Start, labelled: LabelledTiles) -> str:
-    """A checkpoint is resumed only with the same model, imagery and labels."""
+def _checkpoint_of(start: Start, labelled: LabelledTiles) -> Path:
+    """Named after the model, imagery and labels, so that no other run resumes it."""
     labels, parent = labelled.labels, start.parent.network.state_dict() if start.parent else {}
     digest = hashlib.sha256(f"{start.model.card}{labels.kinds.tolist()}".encode())
     digest.update(b"".join(shapely.to_wkb([*labels.shapes, labels.complete])))
-    for values in (
-        *(tensor.numpy() for tensor in parent.values()),
-        *(tile.pixels[::8, ::8] for tile in labelled.tiles),
-    ):
+    for values in [tensor.numpy() for tensor in parent.values()] + [tile.pixels[::8, ::8] for tile in labelled.tiles]:
         digest.update(values.tobytes())
-    return digest.hexdigest()[:24]
+    return user_cache_path("aftermap", appauthor=False) / "training" / f"{digest.hexdigest()[:24]}.checkpoint"

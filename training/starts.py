@@ -15,6 +15,9 @@ from .labels import Labels
 from .lessons import SCARCE
 from .teaching import TEACHING
 
+# The settings that hold only for the classes that they were chosen for.
+CLASS_SETTINGS = ("temperature", "emphasis")
+
 
 @dataclass(frozen=True)
 class Start:
@@ -45,7 +48,7 @@ def from_parent(name: str | None, labels: Labels) -> Start:
     parent = load_model(name, labels.task)
     card = replace(parent.card, classes=list(labels.classes))
     if card != parent.card:
-        card = replace(card, settings={})
+        card = replace(card, settings={key: value for key, value in card.settings.items() if key not in CLASS_SETTINGS})
     torch.manual_seed(0)
     model = new_model(card)
     own = model.network.state_dict()

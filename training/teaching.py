@@ -41,6 +41,6 @@ def crops(targets: Callable[[Survey], tuple[np.ndarray, ...]], size: int, survey
 
 
 TEACHING = {
-    "roofnet": Teaching(BUILDINGS, partial(crops, building_targets, 192), building_loss, (0.2, 0.2), 0.55),
+    "roofnet": Teaching(BUILDINGS, partial(crops, building_targets, 192), building_loss, (0.2, 0.25), 0.55),
     "cracknet": Teaching(RUPTURES, rupture_mix.sampler, crack_loss, (0.008, 0.1), 0.12),
 }

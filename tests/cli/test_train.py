@@ -16,7 +16,7 @@ from aftermap.engine.vectors import read_layer
 from aftermap.errors import AftermapError, Cancelled
 from aftermap.models.files import ARCHITECTURES
 from aftermap.schema import BUILDINGS
-from aftermap.training import lessons, runs
+from aftermap.training import lessons, runs, rupture_mix
 from aftermap.training.crack_drawing import draw_crack
 from aftermap.training.loop import Plan
 from aftermap.training.notes import Notes
@@ -37,6 +37,7 @@ def budget(monkeypatch, tmp_path):
     monkeypatch.setattr(runs, "Plan", lambda **values: replace(Plan(**values), **changes))
     monkeypatch.setattr(runs, "user_cache_path", lambda *_, **__: tmp_path / "cache")
     monkeypatch.setattr(lessons, "VILLAGES", 1)
+    monkeypatch.setattr(rupture_mix, "FINE_TUNING_PATTERNS", 5)
     return changes
 
 
@@ -120,6 +121,13 @@ def test_a_cancelled_run_leaves_no_model_and_goes_on_where_it_stopped(ruptures, 
     assert (second.seen[0], result["steps"]) == (first.seen[-1], 10)
     assert result["after"] > 0.7
     assert not list((tmp_path / "cache").rglob("*.checkpoint"))
+
+
+def test_cracks_may_be_outlined(ruptures, tmp_path):
+    outlines = write_layer(tmp_path / "masks.gpkg", shapely.buffer(read_layer(ruptures[1]).geometries, 0.08))
+    result = run("train", ruptures[0], outlines, "--model", "ruptures", "--complete", "-o", tmp_path / "m.safetensors")
+    assert result["headline"] == "f1"
+    assert min(result["before"], result["after"]) > 0.7
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)

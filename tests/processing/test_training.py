@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
-from qgis.core import QgsProcessing, QgsProcessingException
+from qgis.core import NULL, QgsProcessing, QgsProcessingException
 from result_layers import box, buildings, layer_of, line, orthophoto, records, ruptures, saved
 
 from aftermap.cards import read_card
@@ -24,10 +24,12 @@ def numbered(values):
     return layer
 
 
-def test_a_reviewed_memory_layer_gives_a_model_that_maps(run, ortho):
+def test_a_reviewed_memory_layer_gives_a_model_that_maps(run, ortho, feedback):
     states = ["confirmed"] * 7 + ["rejected", "pending"]
     labels = buildings([(house, "severe", {"review": state}) for house, state in zip(HOUSES, states, strict=True)])
-    results = run("train", INPUT=ortho, LABELS=labels, MINUTES=0.01, OUTPUT=TEMPORARY, REPORT=TEMPORARY)
+    left_empty = {"FIELD": NULL, "FOLDER": NULL, "MODEL": NULL, "ARCHITECTURE": None, "GRADES": ""}
+    results = run("train", INPUT=ortho, LABELS=labels, MINUTES=0.01, OUTPUT=TEMPORARY, REPORT=TEMPORARY, **left_empty)
+    assert "temporary file" in feedback.textLog()
     card = read_card(Path(results["OUTPUT"]))
     assert "on 地震, with partial labels of buildings (7 severe, 1 rejected, 1 not judged)" in card.training
     assert results["WORSE"] == (results["AFTER"] <= results["BEFORE"] - 0.01)
