@@ -1,11 +1,12 @@
 """What `buildings` and `ruptures` share: one orthophoto, a mosaic, or a batch that outlives a bad file."""
 
 import argparse
+import traceback
 from pathlib import Path
 from typing import Any
 
 from ..engine.feedback import Feedback, Share
-from ..errors import AftermapError
+from ..errors import AftermapError, Cancelled
 from .options import declare_options, destination, open_imagery, sweep_options
 
 
@@ -28,9 +29,11 @@ def run(task: str, arguments: argparse.Namespace, feedback: Feedback) -> dict[st
         try:
             share = Share(feedback, index / len(orthos), (index + 1) / len(orthos))
             results[ortho] = _map(task, [ortho], own, arguments.source or name, arguments, share)
-        except AftermapError as error:
-            failed[ortho] = str(error)
-            feedback.warning(str(error))
+        except Cancelled:
+            raise
+        except Exception as error:
+            failed[ortho] = str(error) if isinstance(error, AftermapError) else traceback.format_exc()
+            feedback.warning(failed[ortho])
     feedback.info(f"Mapped {len(results)} of {len(orthos)} orthophotos.")
     for ortho, cause in failed.items():
         feedback.warning(f"Not mapped: {ortho}. {cause}")

@@ -46,16 +46,19 @@ def report_coverage(sweep: Sweep) -> dict[str, float]:
         raise AftermapError(f"{name} has no imagery{where}: every pixel is nodata, transparent, black or white.")
     raster = grid.to_pixels(sweep.imagery.outline)
     pixel_m2 = grid.ground.areas(np.array([sweep.imagery.outline]))[0] / raster.area
-    asked = raster.area if sweep.area is None else sweep.area.area
+    asked = raster if sweep.area is None else sweep.area
+    missed = asked.area - sweep.assessed_pixels
     # Whole pixels never fit a shape exactly.
-    missed = asked - sweep.assessed_pixels if asked - sweep.assessed_pixels > raster.length / 2 else 0
+    missed = missed if missed > asked.length / 2 else 0
     assessed_m2, missed_m2 = float(sweep.assessed_pixels * pixel_m2), float(missed * pixel_m2)
     whole = "the raster" if sweep.area is None else "the extent or mask"
     if missed:
-        rest = f"Not assessed, for lack of imagery: {_area(missed_m2)} ({missed / asked:.0%} of {whole})."
+        rest = f"Not assessed, for lack of imagery: {_area(missed_m2)} ({missed / asked.area:.1%} of {whole})."
         sweep.feedback.info(f"Assessed: {_area(assessed_m2)}. {rest}")
     else:
-        sweep.feedback.info(f"Assessed: {_area(assessed_m2)}, the whole of {whole}.")
+        sweep.feedback.info(
+            f"Assessed: {_area(assessed_m2)}, {min(sweep.assessed_pixels / asked.area, 1):.1%} of {whole}."
+        )
     return {"assessed_m2": round(assessed_m2, 1), "not_assessed_m2": round(missed_m2, 1)}
 
 

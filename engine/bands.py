@@ -15,6 +15,8 @@ from .grid import Window
 FULL_SCALES = (1, 255, 4095, 65535)
 # Nodata values that shadows and white roofs have too. Their pixels are judged by where they lie, as a collar is.
 AMBIGUOUS_NODATA = (0, *FULL_SCALES[1:])
+# A picture whose median stays below this share of white is a sensor's raw counts.
+DARK = 0.2
 COLOURS = ("red", "green", "blue")
 
 
@@ -25,7 +27,9 @@ class Bands:
     has_mask: bool
     nodata: float | None
     palette: np.ndarray | None = None
-    gain: float = 1.0
+    # The values that become 0 and 255, for each band or for all.
+    black: np.ndarray | float = 0.0
+    white: np.ndarray | float = 255.0
 
     def read(self, dataset: DatasetReader, window: Window) -> tuple[np.ndarray, np.ndarray | None]:
         """RGB bytes, and a mask of 0 and 255 unless every pixel is imagery."""
@@ -34,7 +38,8 @@ class Bands:
             colours = self.palette[values[..., 0]]
             values, valid = np.ascontiguousarray(colours[..., :3]), _both(valid, colours[..., 3] > 127)
         elif values.dtype != np.uint8:
-            values = cv2.convertScaleAbs(np.fmax(values.astype(np.float32), 0), alpha=self.gain)
+            scaled = (values.astype(np.float32) - np.float32(self.black)) * np.float32(255 / (self.white - self.black))
+            values = cv2.convertScaleAbs(np.fmin(np.fmax(scaled, 0), 255))
         return values, None if valid is None or valid.all() else valid.view(np.uint8) * np.uint8(255)
 
     def is_blank(self, dataset: DatasetReader, window: Window) -> bool:
@@ -45,20 +50,22 @@ class Bands:
         return bool(flat or (valid is not None and not valid.any()))
 
     def stretched(self, dataset: DatasetReader, samples: Iterable[Window]) -> "Bands":
-        """With one gain for the whole raster: that of its encoding, unless the picture would then be dark."""
+        """With one stretch for the whole raster: that of its encoding, unless the picture would then be dark."""
         if self.palette is not None or dataset.dtypes[self.indexes[0] - 1] == "uint8":
             return self
-        found = [np.empty(0)]
+        found = [np.empty((0, 3))]
         for window in samples:
             values, valid = self._values(dataset, window)
-            brightest = values.max(2)
-            # Black and white collars are flat, and say nothing of the exposure.
-            telling = (brightest > 0) & (brightest != values.min(2)) & (brightest != self.nodata)
-            found.append(brightest[_both(valid, telling)])
-        pooled = np.concatenate(found)
-        high = float(np.percentile(pooled, 99.9)) if pooled.size else 255.0
+            # Collars say nothing of the exposure.
+            found.append(values[_both(valid, ~np.isin(values.max(2), (0, FULL_SCALES[-1])))])
+        if not len(pooled := np.concatenate(found)):
+            return self
+        median, high = np.percentile(pooled.max(1), (50, 99.9))
         full = next((scale for scale in FULL_SCALES if high <= scale * 1.05), np.inf)
-        return replace(self, gain=255 / (full if high > full * 0.4 else high))
+        if full == 255 or median > full * DARK:
+            return replace(self, white=full)
+        black, white = np.percentile(pooled, (0.1, 99), axis=0)
+        return replace(self, black=black, white=white) if (white > black).all() else replace(self, white=2 * high)
 
     def _values(self, dataset: DatasetReader, window: Window) -> tuple[np.ndarray, np.ndarray | None]:
         left, top, right, bottom = window.bounds
@@ -69,9 +76,9 @@ class Bands:
         if self.alpha:
             valid = _both(valid, dataset.read(self.alpha, window=place) > 0)
         if values.dtype.kind == "f":
-            valid = _both(valid, np.isfinite(values).all(2))
+            valid = _both(valid, np.asarray(np.isfinite(values).all(axis=2)))
         if self.nodata is not None and (self.palette is not None or self.nodata not in AMBIGUOUS_NODATA):
-            valid = _both(valid, (values != self.nodata).any(2))
+            valid = _both(valid, np.not_equal(values, self.nodata).any(axis=2))
         return values, valid
 
 

@@ -72,7 +72,7 @@ class Level:
             rows = max(min(STRIP_PIXELS // dataset.width, 512), block_rows)
             self._cell = self.window.width, -(-rows // self._down)
         else:
-            self._cell = tuple(max(512 // factor, 64 if factor > 8 else 256) for factor in (self._across, self._down))
+            self._cell = _cell_side(block_columns, self._across), _cell_side(block_rows, self._down)
 
     def read(self, window: Window, check: Callable[[], None]) -> tuple[np.ndarray, np.ndarray]:
         """RGB bytes and a mask of 0 and 255. The window may reach beyond the raster."""
@@ -106,7 +106,7 @@ class Level:
         with self.datasets.borrow() as dataset:
             pixels, valid = self._bands.read(dataset, whole.overlap(self._source))
         if valid is not None:
-            valid = cv2.compare(self._reduced(valid, place), 255, cv2.CMP_EQ)
+            valid = cv2.threshold(self._reduced(valid, place), 254, 255, cv2.THRESH_BINARY)[1]
         return self._reduced(pixels, place), valid
 
     def _reduced(self, image: np.ndarray, place: Window) -> np.ndarray:
@@ -118,3 +118,8 @@ class Level:
             size = max(image.shape[1] // 2, place.width), max(image.shape[0] // 2, place.height)
             image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
         return image
+
+
+def _cell_side(tile: int, factor: int) -> int:
+    """Whole tiles of the file, so that none is decoded twice, and enough pixels to be worth a call."""
+    return max(min(max(tile, 512), 4096) // factor, 64 if factor > 8 else 256)

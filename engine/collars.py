@@ -16,6 +16,7 @@ from .grid import Window
 STEP = 4
 # How far a patch may be from pure, and how far JPEG's ringing along its edge.
 FLAT, NOISY = 3, 48
+NOISY_SHARE = 0.01
 # The largest enclosed patch that still counts as imagery, for black and for white.
 MAX_PATCH_M2 = {0: 600.0, 255: 2500.0}
 # On fine imagery a smaller patch already hides all that is looked for.
@@ -41,7 +42,7 @@ class Collars:
         for tone in MAX_PATCH_M2:
             seeds = self._seeds(window, samples, tone)
             if seeds is not None:
-                valid[self._spread(seeds, pixels, tone) > 0] = 0
+                valid[self._spread(seeds, pixels, valid, tone) > 0] = 0
 
     def _seeds(self, window: Window, samples: tuple[np.ndarray, np.ndarray], tone: int) -> np.ndarray | None:
         """The samples of the window that lie in a collar."""
@@ -73,11 +74,14 @@ class Collars:
         largest = min(MAX_PATCH_M2[tone] / self.pixel_m**2, MAX_PATCH_PIXELS) / STEP**2
         return (contact > (0 if tone == self.declared else longest)) | (areas > largest)
 
-    def _spread(self, seeds: np.ndarray, pixels: np.ndarray, tone: int) -> np.ndarray:
+    def _spread(self, seeds: np.ndarray, pixels: np.ndarray, valid: np.ndarray, tone: int) -> np.ndarray:
         """From samples to pixels, with the noise along the collar and the pixels that are half in it."""
         seeds = cv2.resize(seeds, None, fx=STEP, fy=STEP, interpolation=cv2.INTER_NEAREST)
-        reach = _dilated(seeds, STEP + self.ringing)
-        return _dilated(reach & _near(pixels, tone, NOISY), 1)
+        reach = _dilated(seeds, STEP + self.ringing) & valid
+        flat = reach & _near(pixels, tone, FLAT)
+        # Beside a clean collar, dark or bright pixels are imagery. JPEG leaves many that are just short of pure.
+        noisy = cv2.countNonZero(flat & ~_near(pixels, tone, 0)) > NOISY_SHARE * cv2.countNonZero(reach & ~flat)
+        return _dilated(reach & _near(pixels, tone, NOISY) if noisy else flat, 1)
 
 
 def _sampled(pixels: np.ndarray, valid: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -76,7 +76,9 @@ class Datasets:
 
 
 def source_files(dataset: DatasetReader) -> list[str]:
-    """Every file that the pixels come from, through any depth of VRTs."""
+    """Every file that the pixels come from, through any depth of VRTs. A server has none."""
+    if dataset.driver in ("WMS", "WMTS", "WCS"):
+        return []
     files = list(dataset.files)
     for file in files:
         if file.lower().endswith(".vrt") and file != dataset.name:

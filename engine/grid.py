@@ -9,7 +9,7 @@ import shapely
 from affine import Affine
 from rasterio.features import shapes
 
-from .ground import Ground, moved
+from .ground import Ground, Shapes, moved
 
 # The grid's corner is a multiple of this many pixels from the CRS's origin. Every network's stride divides it,
 # so a network meets the same ground in the same phase whatever part of a survey it is given.
@@ -74,10 +74,10 @@ class Grid:
     def window(self) -> Window:
         return Window(0, 0, self.width, self.height)
 
-    def to_crs(self, geometries: np.ndarray) -> np.ndarray:
+    def to_crs(self, geometries: Shapes) -> Shapes:
         return moved(geometries, self.transform)
 
-    def to_pixels(self, geometries: np.ndarray) -> np.ndarray:
+    def to_pixels(self, geometries: Shapes) -> Shapes:
         return moved(geometries, ~self.transform)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import shapely
@@ -10,6 +11,9 @@ from pyproj import CRS, Transformer
 from pyproj.exceptions import ProjError
 
 from ..errors import AftermapError
+
+# An array of shapely geometries, or a single one.
+Shapes = Any
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Ground:
         if self.unit_m:
             return np.tile(np.eye(2) * self.unit_m, (len(points), 1, 1))
         geod = self.crs and self.crs.get_geod()
-        assert geod
+        assert self.crs and geod
         transformer, degrees_per_unit = self._geodetic
         step = 1e-5 if self.crs.is_geographic else 1.0
         here, *beside = (
@@ -52,13 +56,12 @@ class Ground:
         return shapely.area(geometries) * np.abs(a * d - b * c)
 
 
-def moved(geometries: np.ndarray, transform: Affine) -> np.ndarray:
-    """Geometries, or a single one, under an affine transform."""
+def moved(geometries: Shapes, transform: Affine) -> Shapes:
     a, b, c, d, e, f = transform[:6]
     return shapely.transform(geometries, lambda xy: xy[:, :1] * (a, d) + xy[:, 1:] * (b, e) + (c, f))
 
 
-def reproject(geometries: np.ndarray, source: CRS | None, target: CRS | None, near_x: float = 0) -> np.ndarray:
+def reproject(geometries: Shapes, source: CRS | None, target: CRS | None, near_x: float = 0) -> Shapes:
     """Without either CRS, coordinates stay. Longitudes come out within half a turn of `near_x`."""
     if source is None or target is None:
         return geometries

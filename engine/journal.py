@@ -7,7 +7,6 @@ import time
 import zlib
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -16,6 +15,9 @@ from .blocks import BlockResult, Work
 from .grid import Window
 
 KEEP_SECONDS = 14 * 24 * 3600
+_ROOT = Path(__file__).parents[1]
+_CODE = sorted([*_ROOT.glob("engine/*.py"), *_ROOT.glob("models/**/*.py")], key=Path.as_posix)
+CODE_DIGEST = hashlib.sha256(b"".join(file.read_bytes().replace(b"\r", b"") for file in _CODE)).hexdigest()
 
 
 class Journal:
@@ -69,15 +71,8 @@ def _fingerprint(work: Work, choices: tuple[object, ...]) -> str:
     wishes = work.with_assessed, work.with_probability, type(work.task).__name__, choices
     model = work.predictor.digest, work.predictor.description
     return hashlib.sha256(
-        repr((files, work.imagery.__reduce__(), shapes, wishes, model, code_digest())).encode()
+        repr((files, work.imagery.__reduce__(), shapes, wishes, model, CODE_DIGEST)).encode()
     ).hexdigest()
-
-
-@cache
-def code_digest() -> str:
-    root = Path(__file__).parents[1]
-    files = sorted([*root.glob("engine/*.py"), *root.glob("models/**/*.py")])
-    return hashlib.sha256(b"".join(file.read_bytes().replace(b"\r", b"") for file in files)).hexdigest()
 
 
 def _prune(root: Path) -> None:

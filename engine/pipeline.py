@@ -1,11 +1,12 @@
 """From imagery to a delivered layer of buildings or ruptures."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..cards import Card
 from ..schema import BUILDINGS, RUPTURE_FIELDS, RUPTURES, building_fields
 from .assessed import AssessedOutput, report_coverage
 from .buildings import Buildings
@@ -17,8 +18,9 @@ from .outputs import LayerOutput
 from .probability import ProbabilityOutput
 from .ruptures import Ruptures
 from .sweep import Options, Sweep
+from .tasks import Task
 
-TASKS = {BUILDINGS: Buildings, RUPTURES: Ruptures}
+TASKS: dict[str, Callable[[Card, float, float | None], Task[Any]]] = {BUILDINGS: Buildings, RUPTURES: Ruptures}
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from .blocks import BlockResult, Work
 from .devices import Predictor, choose_device
 from .feedback import Feedback
 from .grid import Window
-from .journal import code_digest
+from .journal import CODE_DIGEST
 from .memory import keep_freed_memory
 
 
@@ -39,7 +39,7 @@ class RemoteWork:
     def __init__(self, work: Work, device: str) -> None:
         parts = {part.name: getattr(work, part.name) for part in fields(work) if part.name != "predictor"}
         self._parcel = pickle.dumps((parts, work.predictor.model, work.predictor.float32, device))
-        self._code, self._sizes = code_digest(), _sizes(work)
+        self._code, self._sizes = CODE_DIGEST, _sizes(work)
         self._unpacked: tuple[Work, Notes] | None = None
 
     def __getstate__(self) -> dict[str, object]:
@@ -53,7 +53,7 @@ class RemoteWork:
         return work.run(Window(*block)), notes.lines
 
     def _unpack(self) -> tuple[Work, Notes]:
-        if code_digest() != self._code:
+        if self._code != CODE_DIGEST:
             raise AftermapError("A worker of the cluster has another version of Aftermap. Install the same on all.")
         keep_freed_memory()
         cv2.setNumThreads(1)

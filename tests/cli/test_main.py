@@ -30,7 +30,10 @@ def test_a_bad_orthophoto_does_not_stop_a_batch(small, tmp_path, capsys):
     assert status == 1
     assert list(summary["failed"]) == [str(bad)]
     assert f"Not mapped: {bad}" in printed.err
-    assert sorted(os.listdir(tmp_path / "out")) == ["map_north_ortho.gpkg", "map_south_ortho.gpkg"]
+    assert sorted(file.name for file in (tmp_path / "out").iterdir()) == [
+        "map_north_ortho.gpkg",
+        "map_south_ortho.gpkg",
+    ]
     sources = [set(read_layer(result["output"]).fields["source"]) for result in summary["results"].values()]
     assert sources == [{"north_ortho"}, {"south_ortho"}]
 

@@ -52,7 +52,7 @@ def test_the_output_equals_one_process_even_if_a_worker_is_killed(workers, ortho
 
 
 def test_a_worker_with_other_code_is_refused(workers, ortho, tmp_path, monkeypatch):
-    monkeypatch.setattr(remote, "code_digest", lambda: "another version")
+    monkeypatch.setattr(remote, "CODE_DIGEST", "another version")
     with pytest.raises(AftermapError, match="another version of Aftermap"):
         mapped(ortho, tmp_path / "a.gpkg", scheduler=workers.scheduler_address)
 

@@ -42,6 +42,13 @@ def test_a_roof_or_shadow_of_the_collars_tone_is_imagery(tone, declared, side, t
     assert valid[survey == 0].sum() < 100
 
 
+def test_dark_imagery_beside_a_clean_collar_is_imagery(tmp_path):
+    pixels = scene() // 8 + 8
+    pixels[:, :, :300] = 0
+    valid = valid_by_windows(write(tmp_path / "a.tif", pixels), 896)
+    assert valid[:, 302:].all() and not valid[:, :300].any()
+
+
 @TONES
 def test_jpeg_noise_along_a_collar_is_not_assessed(tone, tmp_path):
     pixels, survey = scene(), cv2.circle(np.zeros((1792, 1792), np.uint8), (896, 896), 850, 1, -1)

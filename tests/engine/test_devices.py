@@ -100,7 +100,8 @@ def test_no_room_for_one_tile_is_an_error_for_every_tile():
 @without_a_card
 def test_a_card_that_does_not_work_is_reported(monkeypatch):
     monkeypatch.setattr(devices, "_has_nvidia_card", lambda: True)
-    assert choose_device("auto", log := Log()) == CPU
+    log = Log()
+    assert choose_device("auto", log) == CPU
     assert "graphics card cannot be used" in log.warnings[0]
     with pytest.raises(AftermapError, match="device cuda cannot be used"):
         choose_device("cuda", log)

@@ -79,7 +79,8 @@ def test_a_warehouse_longer_than_a_block_is_one_building(tmp_path):
         scene.add_building(36, 13, "intact", gap=4)
     path = write(tmp_path / "a.tif", scene.canvas.pixels.transpose(2, 0, 1), PLACE @ Affine.scale(2))
     whole, cut_up = (mapped(path, tmp_path / "a.gpkg", block=block)[0] for block in (1024, 64))
-    wanted, got = (layer.geometries[layer.fields["area_m2"].argmax()] for layer in (whole, cut_up))
+    wanted = whole.geometries[whole.fields["area_m2"].argmax()]
+    got = cut_up.geometries[shapely.area(shapely.intersection(cut_up.geometries, wanted)).argmax()]
     assert 2 * shapely.minimum_bounding_radius(wanted) > 1.5 * 64 * 0.2
     assert got.intersection(wanted).area > 0.9 * got.union(wanted).area
 

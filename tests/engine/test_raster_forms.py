@@ -222,6 +222,18 @@ def test_degrees_elsewhere(home, stored, clean, tmp_path):
     assert_same(layer, Layer(clean.geometries, clean.fields, CRS(home), "Polygon"))
 
 
+def test_raw_sensor_counts_are_stretched_alike_everywhere(tmp_path):
+    """Dim and hazy, with a green cast and a few glints that reach the top of eleven bits."""
+    counts = np.tile(village() * np.uint16(2) + np.uint16([150, 260, 200])[:, None, None], (1, 1, 2))
+    counts[:, ::16, ::16] = 2047
+    counts[:, :400, SIDE:] //= 2
+    with Orthophoto(write(tmp_path / "a.tif", counts, tiled=True)) as imagery:
+        pixels, valid = imagery.read(imagery.grid(PIXEL))
+    picture = pixels[valid].reshape(SIDE, 2 * SIDE, 3)
+    assert picture[400:].mean() > 100
+    np.testing.assert_array_equal(picture[400:, :SIDE], picture[400:, SIDE:])
+
+
 def test_local_crs(clean, tmp_path):
     local = 'LOCAL_CS["Site",UNIT["metre",1],AXIS["Easting",EAST],AXIS["Northing",NORTH]]'
     layer, _ = mapped(write(tmp_path / "a.tif", crs=local), tmp_path / "out.gpkg")

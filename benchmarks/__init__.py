@@ -1,0 +1,1 @@
+"""Times whole jobs beside their yardsticks: `./run python -m aftermap.benchmarks --help`."""

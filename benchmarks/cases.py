@@ -1,0 +1,117 @@
+"""Each case yields rows of the table: what ran, its figures, and how that compares with the target."""
+
+import argparse
+import json
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from . import yardsticks
+from .inputs import PATCH, Inputs
+
+Run = dict[str, Any]
+Rows = Iterator[tuple[str, Run | None, str]]
+
+
+class Cases:
+    NAMES = ("peer", "cuda", "formats", "ruptures", "scale", "sparse", "qgis")
+
+    def __init__(self, arguments: argparse.Namespace, outputs: Path) -> None:
+        self._arguments, self._outputs = arguments, outputs
+        self._inputs = Inputs(arguments.data, arguments.inputs)
+
+    def peer(self) -> Rows:
+        for name in ("orthos/namie.tif", "footprints/banepa.tif"):
+            ortho = self._arguments.data / name
+            theirs = self._peer(ortho, "cpu")
+            for precision, options in (("fastest precision", []), ("float32", ["--float32"])):
+                ours = self._run("buildings", ortho, *options)
+                yield f"buildings, {ortho.stem}, {precision}", ours, _faster(ours, theirs, "the peer", 10)
+
+    def cuda(self) -> Rows:
+        if not torch.cuda.is_available():
+            yield "buildings, CUDA", None, "not measured: no card"
+            return
+        ours = self._run("buildings", ortho := self._inputs.gigapixel(), "--device=cuda")
+        rate = f"{(31 * PATCH) ** 2 / 1e9 / ours['wall'] * 60:.1f} Gpx a minute"
+        yield "buildings, CUDA, 1 Gpx", ours, f"{rate}; {_faster(ours, self._peer(ortho, 'cuda:0'), 'the peer', 20)}"
+
+    def formats(self) -> Rows:
+        for compression, layout in product(("JPEG", "deflate"), ("strips", "tiles", "tiles with overviews")):
+            yield self._format("buildings", compression, layout)
+        for compression, layout in (("JPEG", "tiles"), ("deflate", "strips")):
+            yield self._format("ruptures", compression, layout, rows=3 * PATCH)
+
+    def ruptures(self) -> Rows:
+        ortho = self._inputs.fine("JPEG", "tiles", 6)
+        theirs = yardsticks.maduo((6 * PATCH) ** 2)
+        for precision, options in (("fastest precision", []), ("float32", ["--float32"])):
+            ours = self._run("ruptures", ortho, *options)
+            yield f"ruptures, 38 Mpx, {precision}", ours, _faster(ours, theirs, "the Maduo network", 20)
+
+    def scale(self) -> Rows:
+        shapes = (4, 4), (16, 10, 10), (16, 10)
+        small, thin, large = (self._run("buildings", self._inputs.town(*shape)) for shape in shapes)
+        yield "a town of 17 Mpx", small, ""
+        yield "168 Mpx, a tenth of it town", thin, ""
+        yield "168 Mpx of town", large, f"against the small town, {_growth(large, small)}"
+        yield "the same", None, f"against a tenth of the town, {_growth(large, thin)}"
+
+    def sparse(self) -> Rows:
+        sparse, packed = (self._run("buildings", ortho) for ortho in self._inputs.corridor())
+        yield "409 Mpx, packed", packed, ""
+        yield "the same across 200,704 px square", sparse, f"{sparse['wall'] / packed['wall']:.1f} times the time"
+
+    def qgis(self) -> Rows:
+        if not self._arguments.qgis_python:
+            yield "through QGIS", None, "not measured: no --qgis-python"
+            return
+        small, large = self._inputs.town(1, 1), self._inputs.town(*self._arguments.qgis_patches)
+        command = [*shlex.split(self._arguments.qgis_python), "-m", f"{__package__}.in_qgis", sys.executable]
+        inside, ours = _last_line([*command, small, large]), self._run("buildings", large)
+        through, stall = inside["large"]["wall"], inside["large"]["stall"]
+        slower = f"{through:.1f} s through QGIS, {through / ours['wall'] - 1:+.0%} (target: +10% at most)"
+        yield "many buildings", ours, f"{slower}; the main thread stalls for {stall:.2f} s at most"
+        yield "1 Mpx, again in the same QGIS", None, f"{inside['second']['wall']:.2f} s in all (target: under 1 s)"
+
+    def _format(self, task: str, compression: str, layout: str, rows: int | None = None) -> tuple[str, Run, str]:
+        ortho = self._inputs.fine(compression, layout)
+        extent = ["--extent", 500_000, 3_000_000 - rows * 0.03, 500_000 + 16 * PATCH * 0.03, 3_000_000] if rows else []
+        read = yardsticks.bare_read(ortho, rows)
+        ours = self._run(task, ortho, *extent)
+        network = yardsticks.network_alone(task, ortho, ours["assessed_m2"])
+        ratio = f"{ours['wall'] / max(read, network):.2f} times the larger"
+        against = f"bare read {read:.1f} s, network alone {network:.1f} s: {ratio} (target: 1.5 at most)"
+        return f"{task}, 3 cm, {compression}, {layout}", ours, against
+
+    def _run(self, task: str, ortho: Path, *options: object) -> Run:
+        output = self._outputs / "ours.gpkg"
+        output.unlink(missing_ok=True)
+        command = [sys.executable, "-P", "-m", f"{__package__}.measure", task, ortho, "-o", output, "--device=cpu"]
+        return _last_line([*command, *options])
+
+    def _peer(self, ortho: Path, device: str) -> float | None:
+        script, python = self._arguments.peer, self._arguments.peer_python
+        return script and yardsticks.peer(python, script, ortho, self._outputs / "peer.gpkg", device)
+
+
+def _last_line(command: list[Any]) -> Run:
+    printed = subprocess.run([*map(str, command)], check=True, stdout=subprocess.PIPE, text=True).stdout
+    return json.loads(printed.splitlines()[-1])
+
+
+def _faster(ours: Run, theirs: float | None, name: str, target: int) -> str:
+    if theirs is None:
+        return "not compared: no --peer"
+    return f"{theirs / ours['wall']:.1f} times as fast as {name} at {theirs:.1f} s (target: {target})"
+
+
+def _growth(large: Run, small: Run) -> str:
+    time, memory = (large[figure] / small[figure] for figure in ("wall", "peak_mb"))
+    return f"{time:.1f} times the time (target: 11 at most) and {memory - 1:+.0%} memory (target: +20% at most)"

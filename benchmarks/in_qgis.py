@@ -1,0 +1,59 @@
+"""Runs inside QGIS's Python: a small job to warm the engine, the same again, and a large one, as the toolbox would."""
+
+import json
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingAlgRunnerTask,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProject,
+    QgsRasterLayer,
+)
+from qgis.PyQt.QtCore import QEventLoop, QTimer
+
+from .. import classFactory
+from ..processing.environment import record_engine
+
+
+def timed_run(ortho: str, output: Path) -> dict[str, float]:
+    """Seconds for the run, and the longest that the main thread went without handling events."""
+    algorithm = QgsApplication.processingRegistry().createAlgorithmById("aftermap:buildings")
+    context, feedback = QgsProcessingContext(), QgsProcessingFeedback()
+    context.setProject(QgsProject.instance())
+    parameters = {"INPUT": QgsRasterLayer(ortho, "ortho"), "OUTPUT": str(output), "DEVICE": "cpu"}
+    ticks, succeeded = [time.perf_counter()], []
+    loop, timer = QEventLoop(), QTimer()
+    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    timer.start(10)
+    task = QgsProcessingAlgRunnerTask(algorithm, parameters, context, feedback)
+    task.executed.connect(lambda success, _: (succeeded.append(success), loop.quit()))
+    QgsApplication.taskManager().addTask(task)
+    loop.exec()
+    ticks.append(time.perf_counter())
+    if succeeded != [True]:
+        raise RuntimeError(feedback.textLog())
+    return {"wall": ticks[-1] - ticks[0], "stall": max(ticks[i + 1] - ticks[i] for i in range(len(ticks) - 1))}
+
+
+def main(engine_python: str, small: str, large: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(AFTERMAP_HOME=folder, QT_QPA_PLATFORM="offscreen")
+        application = QgsApplication([], False, folder)
+        application.initQgis()
+        record_engine(Path(engine_python))
+        plugin = classFactory(None)
+        plugin.initProcessing()
+        runs = {"first": small, "second": small, "large": large}
+        print(json.dumps({name: timed_run(ortho, Path(folder, f"{name}.gpkg")) for name, ortho in runs.items()}))
+        plugin.unload()
+        application.exitQgis()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
