@@ -37,6 +37,11 @@ class Card:
     limits: list[str] = field(default_factory=list)
     format: int = FORMAT
 
+    def __post_init__(self) -> None:
+        finest, coarsest = self.pixel_m
+        if not (0 < finest <= coarsest <= self.coarsest_m and isinstance(self.classes, list) and self.classes):
+            raise ValueError("A card needs a list of classes, and pixel sizes in rising order.")
+
     @property
     def label(self) -> str:
         """What the `model` field of a result holds."""

@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 from scipy.special import expit, softmax
 
-from ..schema import probability_field
+from ..schema import GRADES, probability_field
 from .tasks import Tile
 
 # Columns of the evidence. The classes' probabilities, weighted by the core map, come last.
@@ -32,14 +32,16 @@ class Settings:
     # A logistic regression over `realness_features`.
     realness: Sequence[float] = (-12.0, 6.0, 9.0, 0.0, 0.0, 0.0)
     temperature: float = 1.0
-    class_bias: Sequence[float] | float = 0.0
+    # For classes in order of damage: each step up multiplies a pixel's say by e to this power. A fallen wing is then
+    # not outvoted by the rest of a large roof.
+    emphasis: float = 0.0
 
 
-def gather(labels: np.ndarray, count: int, tile: Tile, maps: tuple[np.ndarray, ...]) -> np.ndarray:
+def gather(labels: np.ndarray, count: int, tile: Tile, maps: tuple[np.ndarray, ...], settings: Settings) -> np.ndarray:
     """One row of evidence for each number in `labels`, a raster of the tile's core."""
     rows, columns = np.nonzero(labels[::STRIDE, ::STRIDE])
     owners = labels[rows * STRIDE, columns * STRIDE] - 1
-    return sum_evidence(owners, count, rows * STRIDE + tile.halo, columns * STRIDE + tile.halo, tile, maps)
+    return sum_evidence(owners, count, rows * STRIDE + tile.halo, columns * STRIDE + tile.halo, tile, maps, settings)
 
 
 def sum_evidence(
@@ -49,6 +51,7 @@ def sum_evidence(
     columns: np.ndarray,
     tile: Tile,
     maps: tuple[np.ndarray, ...],
+    settings: Settings,
     say: np.ndarray | float = 1.0,
 ) -> np.ndarray:
     """Adds the evidence at each of the tile's given pixels to its owner's row. `say` weighs their grades."""
@@ -60,7 +63,9 @@ def sum_evidence(
 
     inland = cv2.erode(tile.valid[::STRIDE, ::STRIDE].astype(np.uint8), EDGE_KERNEL)
     building, core = sample(maps[0]) / np.float32(255)
-    classes = sample(maps[1]) * ((core + np.float32(LEAST_SAY)) * say)
+    classes = sample(maps[1]) / np.float32(255)
+    mean_step = np.einsum("c,cp->p", np.arange(len(classes), dtype=np.float32), classes)
+    classes *= (core + LEAST_SAY) * say * np.exp(settings.emphasis * mean_step)
     values = [None, building, core, core * core, 1 - sample(inland), *classes]
     return np.column_stack([np.bincount(owners, weights, count) for weights in values]).astype(float)
 
@@ -68,20 +73,26 @@ def sum_evidence(
 def class_probabilities(evidence: np.ndarray, settings: Settings) -> np.ndarray:
     sums = evidence[:, CLASSES:]
     mean = sums / sums.sum(1, keepdims=True).clip(1e-9)
-    return softmax(np.log(mean + 1e-3) / settings.temperature + settings.class_bias, axis=1)
+    return softmax(np.log(mean + 1e-3) / settings.temperature, axis=1)
 
 
 def graded_fields(evidence: np.ndarray, classes: Sequence[str], settings: Settings) -> dict[str, np.ndarray]:
     """The confidence here is that of the grade alone."""
     probabilities = class_probabilities(evidence, settings)
-    grades = np.array(classes, object)[probabilities.argmax(1)]
+    # Damage of an uncertain degree is still damage: intact has to be likelier than all the rest together.
+    chosen = np.where((np.array(classes) == GRADES[0]) & (probabilities < 0.5), 0, probabilities).argmax(1)
+    grades = np.array(classes, object)[chosen]
     return {
         "damage": grades,
         "predicted": grades.copy(),
         **{probability_field(name): column.round(3) for name, column in zip(classes, probabilities.T, strict=True)},
-        "confidence": probabilities.max(1).round(3),
+        "confidence": probabilities[np.arange(len(chosen)), chosen].round(3),
         "cut": evidence[:, AT_EDGE] > 0,
     }
+
+
+def mean_building(evidence: np.ndarray) -> np.ndarray:
+    return evidence[:, BUILDING] / evidence[:, PIXELS].clip(1)
 
 
 def realness_features(shapes: np.ndarray, evidence: np.ndarray) -> np.ndarray:
@@ -90,7 +101,7 @@ def realness_features(shapes: np.ndarray, evidence: np.ndarray) -> np.ndarray:
     return np.column_stack(
         [
             np.ones(len(shapes)),
-            evidence[:, BUILDING] / pixels,
+            mean_building(evidence),
             evidence[:, CORE_SQUARED] / evidence[:, CORE].clip(1e-9),
             area / shapely.area(shapely.convex_hull(shapes)),
             np.log(area.clip(max=1500)),

@@ -10,10 +10,11 @@ from scipy.sparse.csgraph import connected_components
 
 from ..cards import Card
 from . import outlines
-from .building_evidence import Settings, gather, graded_fields, realness
+from .building_evidence import Settings, gather, graded_fields, mean_building, realness
 from .tasks import Objects, Tile
 
 SMALLEST_M2 = 3.0
+SURE_ROOF = 0.85
 
 
 @dataclass(frozen=True)
@@ -31,15 +32,24 @@ class Buildings:
         self.smallest_px = SMALLEST_M2 / pixel_m**2
         self.confidence = confidence
 
-    def find(self, tile: Tile, maps: tuple[np.ndarray, ...]) -> tuple[Objects, list[Piece]]:
+    def candidates(self, tile: Tile, maps: tuple[np.ndarray, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The rough outlines in a tile's core, their evidence, and whether each reaches the core's edge."""
         rows, columns = tile.core
         # Blocks share their last row and column with the next, so that the pieces of a building share an edge.
         mask = self._mask(tile, maps[0])[rows.start : rows.stop + 1, columns.start : columns.stop + 1]
         shapes, labels = outlines.trace(np.ascontiguousarray(mask))
-        evidence = gather(labels[:-1, :-1], len(shapes), tile, maps)
+        evidence = gather(labels[:-1, :-1], len(shapes), tile, maps, self.settings)
         at_seam = np.isin(np.arange(1, len(shapes) + 1), np.r_[labels[0], labels[-1], labels[:, 0], labels[:, -1]])
         corner = np.array([tile.x + tile.halo, tile.y + tile.halo])
-        shapes = shapely.transform(shapes, lambda points: points + corner)
+        return shapely.transform(shapes, lambda points: points + corner), evidence, at_seam
+
+    def smoothed(self, shapes: np.ndarray, evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The candidates that are large enough to be buildings."""
+        large = shapely.area(shapes) >= self.smallest_px
+        return outlines.smooth(shapes[large], self.smallest_px), evidence[large]
+
+    def find(self, tile: Tile, maps: tuple[np.ndarray, ...]) -> tuple[Objects, list[Piece]]:
+        shapes, evidence, at_seam = self.candidates(tile, maps)
         open_ended = at_seam & ~shapely.is_empty(shapes)
         pieces = [Piece(*pair) for pair in zip(shapes[open_ended], evidence[open_ended], strict=True)]
         return self._finish(shapes[~at_seam], evidence[~at_seam]), pieces
@@ -65,15 +75,13 @@ class Buildings:
         return outlines.separate((building & tile.valid).view(np.uint8), core.view(np.uint8))
 
     def _finish(self, shapes: np.ndarray, evidence: np.ndarray) -> Objects:
-        large = shapely.area(shapes) >= self.smallest_px
-        if not large.any():
-            return Objects()
-        shapes, evidence = outlines.smooth(shapes[large], self.smallest_px), evidence[large]
+        shapes, evidence = self.smoothed(shapes, evidence)
         real = realness(shapes, evidence, self.settings)
         fields = graded_fields(evidence, self.classes, self.settings)
         fields["confidence"] = (fields["confidence"] * real).round(3)
-        # By default a sure building is kept however unsure its grade is.
-        kept = real >= self.settings.real if self.confidence is None else fields["confidence"] >= self.confidence
+        # By default a sure roof is kept, however unsure its grade or its outline is.
+        likely = (real >= self.settings.real) | (mean_building(evidence) >= SURE_ROOF)
+        kept = likely if self.confidence is None else fields["confidence"] >= self.confidence
         if not kept.any():
             return Objects()
         return Objects(shapes[kept], {name: values[kept] for name, values in fields.items()})

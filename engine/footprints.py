@@ -47,7 +47,9 @@ def grade_footprints(
     with ExitStack() as stack:
         kind, crs = _geometry_type(layer), layer.crs or imagery.crs
         output = stack.enter_context(LayerOutput(destinations.output, BUILDINGS, types, kind, crs, style=BUILDINGS))
-        assessed = [stack.enter_context(AssessedOutput(path, sweep, source)) for path in [destinations.assessed] if path]
+        assessed = [
+            stack.enter_context(AssessedOutput(path, sweep, source)) for path in [destinations.assessed] if path
+        ]
         check_distinct([*assessed, output], imagery.files, footprints, sweep.options.mask)
         near = shapely.geometrycollections(wanted[~shapely.is_missing(wanted)])
         for _, block in stack.enter_context(closing(sweep.run(task, near, with_assessed=bool(assessed)))):
@@ -60,7 +62,7 @@ def grade_footprints(
         deliver([*assessed, output], sweep)
     ungraded = sum(grade is None for grade in fields["damage"])
     _report(sweep.feedback, output.count, ungraded, int((~task.with_imagery).sum()))
-    written = {"output": output.source} | {"assessed": area.source for area in assessed}
+    written = {"output": output.source} | ({"assessed": assessed[0].source} if assessed else {})
     return {**written, "count": output.count, "not_assessed": ungraded, "model": sweep.card.label}
 
 
@@ -98,7 +100,11 @@ def _beside(ours: Iterable[str], layer: Layer, feedback: Feedback) -> dict[str, 
 def _geometry_type(layer: Layer) -> str:
     """A Shapefile declares polygons, and holds multipolygons too."""
     multipart = (shapely.get_type_id(layer.geometries) == shapely.GeometryType.MULTIPOLYGON).any()
-    return f"Multi{layer.geometry_type}" if multipart and layer.geometry_type.startswith("Polygon") else layer.geometry_type
+    return (
+        f"Multi{layer.geometry_type}"
+        if multipart and layer.geometry_type.startswith("Polygon")
+        else layer.geometry_type
+    )
 
 
 def _measures(placed: np.ndarray, sweep: Sweep, source: str) -> dict[str, np.ndarray]:
@@ -117,7 +123,9 @@ def _measures(placed: np.ndarray, sweep: Sweep, source: str) -> dict[str, np.nda
 def _report(feedback: Feedback, total: int, ungraded: int, without_imagery: int) -> None:
     feedback.info(f"Footprints graded: {total - ungraded:,} of {total:,}.")
     if without_imagery:
-        feedback.warning(f"Not assessed, for lack of imagery or of a polygon in the area asked for: {without_imagery:,}.")
+        feedback.warning(
+            f"Not assessed, for lack of imagery or of a polygon in the area asked for: {without_imagery:,}."
+        )
     if ungraded > without_imagery:
         feedback.warning(
             f"Not assessed, because no building could be made out there: {ungraded - without_imagery:,}. "

@@ -8,7 +8,7 @@ import shapely
 
 from ..cards import Card
 from ..schema import GRADES
-from .building_evidence import BUILDING, CLASSES, PIXELS, STRIDE, Settings, graded_fields, sum_evidence
+from .building_evidence import CLASSES, PIXELS, STRIDE, Settings, graded_fields, mean_building, sum_evidence
 from .buildings import Buildings
 from .tasks import Objects, Tile
 
@@ -49,11 +49,13 @@ class Grading:
             return Objects(), []
         counted = np.zeros_like(tile.valid)
         counted[tile.core] = tile.valid[tile.core]
-        shapes = shapely.transform(self.footprints.geometries[indices], lambda xy: (xy - (tile.x, tile.y) - 0.5) / STRIDE)
+        shapes = shapely.transform(
+            self.footprints.geometries[indices], lambda xy: (xy - (tile.x, tile.y) - 0.5) / STRIDE
+        )
         cells = [self._cells(shape, counted[::STRIDE, ::STRIDE]) for shape in shapes]
         owners = np.repeat(np.arange(len(cells)), [len(rows) for rows, _, _ in cells])
         rows, columns, say = (np.concatenate(column) for column in zip(*cells, strict=True))
-        evidence = sum_evidence(owners, len(indices), rows * STRIDE, columns * STRIDE, tile, maps, say)
+        evidence = sum_evidence(owners, len(indices), rows * STRIDE, columns * STRIDE, tile, maps, self.settings, say)
         return Objects(), [Sighting(indices, evidence)]
 
     def join(self, pieces: list[Sighting], done_above: float) -> tuple[Objects, list[Sighting]]:
@@ -70,7 +72,7 @@ class Grading:
     def fields(self) -> dict[str, np.ndarray]:
         """One row for each footprint. One that was not assessed has no grade, probabilities or confidence."""
         fields = graded_fields(self.evidence, self.classes, self.settings)
-        building = self.evidence[:, BUILDING] / self.evidence[:, PIXELS].clip(1)
+        building = mean_building(self.evidence)
         fields["confidence"] = (fields["confidence"] * (building / SURE_BUILDING).clip(max=1)).round(3)
         nothing_in_sight = (building < LEAST_BUILDING) & ~np.isin(fields["damage"], GRADES[2:])
         ungraded = ~self.with_imagery | nothing_in_sight | (fields["confidence"] < self.least_confidence)
@@ -84,7 +86,10 @@ class Grading:
         left, top = (np.floor(bounds[:2]) - 1).clip(0).astype(int)
         right, bottom = np.minimum(np.ceil(bounds[2:]) + 2, counted.shape[::-1]).astype(int)
         mask = np.zeros((max(bottom - top, 1), max(right - left, 1)), np.uint8)
-        rings = [shapely.get_coordinates(ring) - (left, top) for ring in shapely.get_rings(shapely.get_parts(shapely.get_parts(shape)))]
+        rings = [
+            shapely.get_coordinates(ring) - (left, top)
+            for ring in shapely.get_rings(shapely.get_parts(shapely.get_parts(shape)))
+        ]
         cv2.fillPoly(mask, [(ring * 8).round().astype(np.int32) for ring in rings], 1, shift=3)
         depth = cv2.distanceTransform(mask, cv2.DIST_L2, 3)
         rows, columns = np.nonzero(mask & counted[top:bottom, left:right])

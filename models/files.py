@@ -1,12 +1,14 @@
 """Builds networks from cards, and reads and writes model files. Loading one never runs code."""
 
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from safetensors import SafetensorError
-from safetensors.torch import load, save
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
 
-from ..cards import Card, model_path, read_card
+from ..cards import METADATA_KEY, Card, model_path, read_card
 from ..errors import AftermapError
 from .cracknet import CrackNet
 from .network import Network
@@ -14,6 +16,7 @@ from .roofnet import RoofNet
 
 # Each takes the number of classes, the card's options and `pretrained`.
 ARCHITECTURES: dict[str, type[Network]] = {"cracknet": CrackNet, "roofnet": RoofNet}
+CHECKSUM_KEY = "crc32"
 
 
 @dataclass(frozen=True)
@@ -32,12 +35,15 @@ def load_model(name_or_path: str | None, task: str) -> Model:
     card = read_card(path)
     if card.task != task:
         raise AftermapError(f"{path} is a model for {card.task}, not for {task}.")
+    tensors = _read_tensors(path)
     try:
-        model = new_model(card)
-        model.network.load_state_dict(load(path.read_bytes()))
-    except (SafetensorError, KeyError, TypeError, RuntimeError) as error:
-        raise AftermapError(f"{path} is damaged, or holds a network that this Aftermap does not know.") from error
-    model.network.eval()
+        # Without memory of its own, so that a card cannot ask for more than its file holds.
+        with torch.device("meta"):
+            model = new_model(card)
+        model.network.load_state_dict(tensors, assign=True)
+    except (KeyError, TypeError, ValueError, RuntimeError) as error:
+        raise AftermapError(f"{path} holds a network that this Aftermap does not know.") from error
+    model.network.float().eval()
     return model
 
 
@@ -48,5 +54,27 @@ def save_model(model: Model, path: Path) -> None:
         for name, tensor in model.network.state_dict().items()
     }
     scratch = path.with_name(f".{path.name}.part")
-    scratch.write_bytes(save(tensors, model.card.metadata()))
+    metadata = model.card.metadata()
+    scratch.write_bytes(save(tensors, metadata | {CHECKSUM_KEY: _checksum(tensors, metadata)}))
     scratch.replace(path)
+
+
+def _read_tensors(path: Path) -> dict[str, torch.Tensor]:
+    try:
+        with safe_open(path, "pt") as file:
+            metadata = file.metadata()
+            # Copied, or the file would stay mapped and could not be replaced on Windows.
+            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+    except SafetensorError as error:
+        raise AftermapError(f"{path} is damaged: {error}.") from error
+    if metadata.get(CHECKSUM_KEY) != _checksum(tensors, metadata):
+        raise AftermapError(f"{path} is damaged: its contents do not match its checksum.")
+    return tensors
+
+
+def _checksum(tensors: dict[str, torch.Tensor], metadata: dict[str, str]) -> str:
+    """The format has none of its own, and damaged weights would give a plausible, wrong map."""
+    crc = zlib.crc32(metadata[METADATA_KEY].encode())
+    for name in sorted(tensors):
+        crc = zlib.crc32(tensors[name].flatten().view(torch.uint8).numpy().data, crc)
+    return f"{crc:08x}"

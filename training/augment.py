@@ -30,7 +30,9 @@ def refocus(pixels: np.ndarray, random: np.random.Generator, blur: float = 0.4, 
         pixels = cv2.GaussianBlur(pixels, (0, 0), random.uniform(0.4, 1.3))
     elif choice < blur + sharpen:
         amount = random.uniform(0.4, 2.0)
-        pixels = cv2.addWeighted(pixels, 1 + amount, cv2.GaussianBlur(pixels, (0, 0), random.uniform(0.7, 1.6)), -amount, 0)
+        pixels = cv2.addWeighted(
+            pixels, 1 + amount, cv2.GaussianBlur(pixels, (0, 0), random.uniform(0.7, 1.6)), -amount, 0
+        )
     if random.random() < 0.25:
         grain = random.standard_normal((*pixels.shape[:2], 1), np.float32) * random.uniform(1, 5)
         pixels = (pixels + grain).clip(0, 255).astype(np.uint8)

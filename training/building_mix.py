@@ -7,7 +7,7 @@ import numpy as np
 
 from .augment import colour_matrix, refocus, relight
 from .building_targets import building_targets
-from .surveys import Survey
+from .surveys import UNGRADED, Survey
 
 SIZE = 256
 ROOF_COLOURS = np.array([(200, 70, 60), (190, 105, 80), (170, 95, 110), (60, 110, 190), (80, 140, 110), (70, 70, 75)])
@@ -20,6 +20,8 @@ class Source:
     zoom: tuple[float, float] = (0.75, 1.35)
     # Pale, blurred imagery, which is sharpened and given contrast more often than it is softened.
     soft: bool = False
+    # The share of intact roofs that teach their grade. Towns have so many that doubt would settle on intact.
+    intact_taught: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,9 @@ def _varied_crop(sources: list[Source], random: np.random.Generator) -> Survey:
         # Pale roofs would burn out under any more light, and their damage with them.
         pixels = cv2.convertScaleAbs(pixels, alpha=random.uniform(0.72, 1))
     chances = (0.15, 0.4) if source.soft else (0.45, 0.2)
-    return replace(crop, pixels=refocus(relight(pixels, random, 0.7), random, *chances))
+    untaught = (crop.classes == 0) & (random.random(len(crop.classes)) > source.intact_taught)
+    pixels = refocus(relight(pixels, random, 0.7), random, *chances)
+    return replace(crop, pixels=pixels, classes=np.where(untaught, UNGRADED, crop.classes))
 
 
 def _clear_haze(pixels: np.ndarray, valid: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -78,7 +82,9 @@ def _over(front: Survey, back: Survey) -> Survey:
     shown = cv2.erode(front.valid.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
     alpha = cv2.blur(shown.astype(np.float32), (3, 3)) * shown
     # What is left of a mostly hidden building cannot be judged.
-    whole, left = (np.bincount(part, minlength=len(back.classes)) for part in (back.objects.ravel(), back.objects[~shown]))
+    whole, left = (
+        np.bincount(part, minlength=len(back.classes)) for part in (back.objects.ravel(), back.objects[~shown])
+    )
     remnant = left < 0.4 * whole
     remnant[0] = False
     behind = np.where(back.objects > 0, back.objects + len(front.classes), 0).astype(np.uint16)

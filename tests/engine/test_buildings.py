@@ -25,7 +25,9 @@ def outlines_of(building, core, block=SIDE, valid=None, grades=(255, 0, 0, 0), c
     """Runs the task over full-size maps, block by block, and gives the outlines and fields."""
     task = Buildings(replace(read_card(model_path("buildings")), settings={}), 0.2, confidence)
     valid = np.pad(np.ones((SIDE, SIDE), bool) if valid is None else valid, HALO)
-    halved = cv2.resize(np.dstack([building, core]).astype(np.float32), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    halved = cv2.resize(
+        np.dstack([building, core]).astype(np.float32), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA
+    )
     maps = np.pad((halved * 255).astype(np.uint8), ((HALO // 2,) * 2, (HALO // 2,) * 2, (0, 0)))
     span, batches, pieces = block + 2 * HALO, [], []
     for y in range(0, SIDE, block):

@@ -23,7 +23,9 @@ def ortho(tmp_path_factory):
 def graded(ortho, tmp_path):
     def grade(footprints, output="graded.gpkg", feedback=None, **options):
         with Orthophoto(ortho) as imagery:
-            result = grade_footprints(imagery, footprints, Destinations(tmp_path / output), Options(**options), feedback)
+            result = grade_footprints(
+                imagery, footprints, Destinations(tmp_path / output), Options(**options), feedback
+            )
         return read_layer(result["output"])
 
     return grade

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from scipy.ndimage import find_objects
 
+from ...schema import GRADES
 from ..building_mix import BuildingMix, Source
 from ..label_layers import read_surveys
 from ..label_rules import LabelOptions
@@ -15,9 +17,11 @@ from ..village.scenes import damaged_town, random_village
 PIXEL_M = 0.2
 DRAWN_M = PIXEL_M / 2
 TRAINED_SHARE = 0.9
-VILLAGES = 160
+VILLAGES = 120
+INTACT_TAUGHT = 0.45
+RUBBLE_REACH_PX = 14
 VILLAGE_SIDE_M = 120
-DAMAGED_COPIES = 3
+DAMAGED_COPIES = 4
 GROUND_WITH_ROOFS = ("boruszyn_00", "boruszyn_06", "boruszyn_07", "boruszyn_08", "boruszyn_10", "boruszyn_11")
 WHOLE_FILE_PX = 65536
 UNDAMAGED = LabelOptions(complete=True, mapping="*=intact")
@@ -49,26 +53,32 @@ def training_mix(folder: Path, surveys: Surveys, with_yushu: bool = True) -> Bui
     banepa = _whole(folder / "footprints/banepa.geojson", DRAWN_M, UNDAMAGED)
     zanzibar = _whole(folder / "footprints/zanzibar.geojson", PIXEL_M, UNDAMAGED)
     namie = _namie(folder)
+    ludian, yushu = _trained(surveys.ludian), _trained(surveys.yushu)
+    rubble = _rubble(ludian) + (_rubble(yushu) if with_yushu else [])
 
     def damaged(towns: list[Survey]) -> list[Survey]:
-        return [damaged_town(town, random, DRAWN_M).halved() for town in towns * DAMAGED_COPIES]
+        return [damaged_town(town, random, DRAWN_M, rubble).halved() for town in towns * DAMAGED_COPIES]
 
     villages = [
-        random_village(random, VILLAGE_SIDE_M, DRAWN_M, _backdrop(ground, random) if index % 4 else None).halved()
+        random_village(
+            random, VILLAGE_SIDE_M, DRAWN_M, _backdrop(ground, random) if index % 4 else None, rubble
+        ).halved()
         for index in range(VILLAGES)
     ]
     others = [
-        Source([_trained(surveys.banepa)], 2.5, (0.6, 1.5)),
-        Source([_trained(town) for town in damaged([banepa])], 2.5, (0.7, 1.5)),
+        Source([_trained(surveys.banepa)], 2, (0.6, 1.5)),
+        Source([_trained(town) for town in damaged([banepa])], 3, (0.7, 1.5)),
         Source([zanzibar], 1.2, (0.55, 1.4)),
-        Source([town.halved() for town in namie], 2, (0.55, 1.5)),
-        Source(damaged(namie), 1.5, (0.6, 1.4)),
+        Source([town.halved() for town in namie], 1.6, (0.55, 1.5)),
+        Source(damaged(namie), 2, (0.6, 1.4)),
         Source([bare(cv2.resize(image, None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA)) for image in ground], 1.3),
         Source(villages, 4, (0.7, 1.6)),
     ]
-    earthquakes = [Source([_trained(surveys.ludian)], 19, (0.75, 1.35), soft=True)]
+    others = [replace(source, intact_taught=INTACT_TAUGHT) for source in others]
+    # Magnified, village houses stand in for the blocks of a city and for coarser imagery.
+    earthquakes = [Source([ludian], 17, (0.75, 1.35), soft=True), Source([ludian], 2.5, (1.35, 2.3), soft=True)]
     if with_yushu:
-        earthquakes.append(Source([_trained(surveys.yushu)], 6, (0.7, 1.6), soft=True))
+        earthquakes += [Source([yushu], 5, (0.7, 1.4), soft=True), Source([yushu], 2, (1.4, 2.4), soft=True)]
     return BuildingMix(earthquakes + others, backdrops=others)
 
 
@@ -86,11 +96,25 @@ def _trained(survey: Survey) -> Survey:
     return survey.within(np.arange(survey.valid.shape[1]) < _border(survey))
 
 
+def _rubble(survey: Survey) -> list[np.ndarray]:
+    """A square from the middle of each collapsed building that has room for one."""
+    squares = []
+    for number, box in enumerate(find_objects(survey.objects), 1):
+        if box and survey.classes[number] == GRADES.index("collapsed"):
+            heap = np.pad((survey.objects[box] == number) & survey.known[box], 1)
+            _, reach, _, (x, y) = cv2.minMaxLoc(cv2.distanceTransform(heap.view(np.uint8), cv2.DIST_C, 3)[1:-1, 1:-1])
+            if (half := int(reach) - 2) >= RUBBLE_REACH_PX:
+                squares.append(survey.pixels[box][y - half : y + half, x - half : x + half])
+    return squares
+
+
 def _namie(folder: Path) -> list[Survey]:
     """Twelve model-labelled squares, for their asphalt, car parks and large roofs."""
     here = Path(__file__).parent
     options = LabelOptions(area=str(here / "namie_area.geojson"), mapping="*=intact")
-    towns = read_surveys(str(folder / "orthos/namie.tif"), str(here / "namie_buildings.geojson"), DRAWN_M, options, 2048)
+    towns = read_surveys(
+        str(folder / "orthos/namie.tif"), str(here / "namie_buildings.geojson"), DRAWN_M, options, 2048
+    )
     # A label ends at its square's edge even where the roof goes on, so the imagery ends there too.
     inside = [cv2.erode(town.known.view(np.uint8), np.ones((9, 9), np.uint8)).view(bool) for town in towns]
     return [
@@ -102,7 +126,9 @@ def _namie(folder: Path) -> list[Survey]:
 
 def _ground(folder: Path) -> list[np.ndarray]:
     paths = sorted((folder / "rupture" / "ground").glob("*.jpg"))
-    return [np.asarray(cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)) for path in paths if path.stem not in GROUND_WITH_ROOFS]
+    return [
+        np.asarray(cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)) for path in paths if path.stem not in GROUND_WITH_ROOFS
+    ]
 
 
 def _backdrop(ground: list[np.ndarray], random: np.random.Generator) -> np.ndarray:

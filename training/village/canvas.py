@@ -14,6 +14,8 @@ class Canvas:
     pixels: np.ndarray
     pixel_m: float
     random: np.random.Generator
+    # Square pictures of real rubble, to draw some heaps from.
+    rubble: Sequence[np.ndarray] = ()
 
     def __post_init__(self) -> None:
         azimuth = self.random.uniform(0, 2 * np.pi)

@@ -6,7 +6,15 @@ import numpy as np
 from .canvas import Canvas, blend, turn
 
 TILES = [(170, 90, 65), (200, 115, 85), (190, 60, 55), (105, 103, 98), (70, 72, 78), (130, 122, 105), (95, 75, 65)]
-METAL = [(225, 228, 230), (170, 178, 182), (120, 128, 132), (70, 120, 190), (175, 65, 65), (90, 140, 120), (165, 105, 115)]
+METAL = [
+    (225, 228, 230),
+    (170, 178, 182),
+    (120, 128, 132),
+    (70, 120, 190),
+    (175, 65, 65),
+    (90, 140, 120),
+    (165, 105, 115),
+]
 CONCRETE = [(200, 195, 185), (160, 158, 152), (125, 125, 120), (225, 220, 205), (135, 150, 135)]
 FITTINGS = [(235, 235, 235), (40, 50, 80), (30, 30, 32), (170, 172, 175), (90, 95, 100), (70, 110, 180)]
 RUST = np.array([130, 80, 55])
@@ -16,16 +24,17 @@ def draw_roof(canvas: Canvas, length: float, width: float, angle: float) -> tupl
     """The patch and its mask. The angle is needed for the light alone."""
     random = canvas.random
     shape = canvas.px(width), canvas.px(length)
-    style = random.choice(["gable", "hip", "flat", "metal"], p=[0, 0, 0.4, 0.6] if width > 18 else [0.3, 0.25, 0.2, 0.25])
+    style = random.choice(
+        ["gable", "hip", "flat", "metal"], p=[0, 0, 0.4, 0.6] if width > 18 else [0.3, 0.25, 0.2, 0.25]
+    )
     height = _height(canvas, shape, hipped=style == "hip")
     mask = height > 0
     shadow = turn(-angle) @ canvas.shadow
-    if style == "flat":
-        patch = _flat(canvas, mask)
-    else:
-        patch = _pitched(canvas, height, shadow, metal=style == "metal")
+    patch = _flat(canvas, mask) if style == "flat" else _pitched(canvas, height, shadow, metal=style == "metal")
     if random.random() < (0.75 if style == "flat" else 0.3):
-        _add_fittings(canvas, patch, shadow, int(length * width * random.uniform(0.01, 0.15) / max(1, width / 10) ** 2) + 1)
+        _add_fittings(
+            canvas, patch, shadow, int(length * width * random.uniform(0.01, 0.15) / max(1, width / 10) ** 2) + 1
+        )
     if width < 14 and random.random() < 0.2:
         # A lean-to of other sheets belongs to the same house.
         lean_to = _pitched(canvas, height[::-1].copy(), shadow, metal=True)
@@ -55,13 +64,17 @@ def _pitched(canvas: Canvas, height: np.ndarray, shadow: np.ndarray, metal: bool
     y, x = np.indices(shape, np.float32) * canvas.pixel_m
     across = np.where(np.abs(slope_y) > np.abs(slope_x), x, y)
     light = 1 + (slope_x * shadow[0] + slope_y * shadow[1]) * random.uniform(0.05, 0.25 if metal else 0.5)
-    light += np.sin(across * 2 * np.pi / random.uniform(0.25, 0.9 if metal else 0.5)) * random.uniform(0, 0.12 if metal else 0.25)
+    light += np.sin(across * 2 * np.pi / random.uniform(0.25, 0.9 if metal else 0.5)) * random.uniform(
+        0, 0.12 if metal else 0.25
+    )
     light += canvas.noise(shape, 3) * random.uniform(0.005, 0.06)
     light += canvas.noise(shape, 0.2, 1) * random.uniform(0, 0.02 if metal else 0.14)
     light += (cv2.Laplacian(cv2.blur(height, (3, 3)), -1) < -0.3) * random.uniform(-0.2, 0.4)
     patch = canvas.colour(METAL if metal else TILES) * light[..., None].astype(np.float32)
     if metal and random.random() < 0.5:
-        sheets = random.random((3, 200))[(y * 3 / (y.max() + 1)).astype(int), (x / random.uniform(0.8, 3)).astype(int) % 200]
+        sheets = random.random((3, 200))[
+            (y * 3 / (y.max() + 1)).astype(int), (x / random.uniform(0.8, 3)).astype(int) % 200
+        ]
         blend(patch, RUST if random.random() < 0.5 else canvas.colour(METAL), sheets**3 * random.uniform(0.2, 0.9))
     return patch
 
@@ -88,4 +101,6 @@ def _add_fittings(canvas: Canvas, patch: np.ndarray, shadow: np.ndarray, count: 
             if is_round:
                 cv2.circle(patch, at.astype(int).tolist(), canvas.px(0.5), colour.tolist(), -1)
             else:
-                cv2.fillConvexPoly(patch, cv2.boxPoints((tuple(at), tuple(size), tilt)).astype(np.int32), colour.tolist())
+                cv2.fillConvexPoly(
+                    patch, cv2.boxPoints((tuple(at), tuple(size), tilt)).astype(np.int32), colour.tolist()
+                )

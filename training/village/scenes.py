@@ -1,6 +1,6 @@
 """Lays out whole villages, and damages the roofs of real towns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
@@ -19,7 +19,9 @@ Site = tuple[np.ndarray, float]
 
 GRADE_SHARES = (0.52, 0.14, 0.14, 0.2)
 # What is drawn, how many are tried on a hectare, and the ranges of their length and width.
-EXTRAS: list[tuple[Callable[[Canvas, float, float], surroundings.Item], float, tuple[float, float], tuple[float, float]]] = [
+EXTRAS: list[
+    tuple[Callable[[Canvas, float, float], surroundings.Item], float, tuple[float, float], tuple[float, float]]
+] = [
     (surroundings.car_park, 7, (10, 50), (8, 30)),
     (surroundings.field, 2, (15, 45), (10, 25)),
     (surroundings.greenhouse, 1.5, (15, 45), (5, 18)),
@@ -31,7 +33,9 @@ EXTRAS: list[tuple[Callable[[Canvas, float, float], surroundings.Item], float, t
 class Village:
     """A square scene. Each method adds to it, on ground that is still free."""
 
-    def __init__(self, random: np.random.Generator, side: float, pixel_m: float, ground: np.ndarray | None = None) -> None:
+    def __init__(
+        self, random: np.random.Generator, side: float, pixel_m: float, ground: np.ndarray | None = None
+    ) -> None:
         side_px = round(side / pixel_m)
         self.canvas = Canvas(np.empty((side_px, side_px, 3), np.uint8), pixel_m, random)
         self.canvas.pixels[:] = surroundings.ground(self.canvas) if ground is None else ground
@@ -99,12 +103,20 @@ class Village:
         return None
 
 
-def random_village(random: np.random.Generator, side: float, pixel_m: float, ground: np.ndarray | None = None) -> Survey:
+def random_village(
+    random: np.random.Generator,
+    side: float,
+    pixel_m: float,
+    ground: np.ndarray | None = None,
+    rubble: Sequence[np.ndarray] = (),
+) -> Survey:
     village = Village(random, side, pixel_m, ground)
+    village.canvas.rubble = rubble
     for _ in range(random.integers(1, 4)):
         village.add_road()
     for _ in range(random.integers(3)):
-        village.add_building(random.uniform(30, 90), random.uniform(18, 50), "intact" if random.random() < 0.85 else "collapsed")
+        length, width = random.uniform(30, 90), random.uniform(18, 50)
+        village.add_building(length, width, "intact" if random.random() < 0.8 else "collapsed")
     village.add_houses(12)
     village.add_extras()
     village.add_houses(random.integers(30, 90))
@@ -113,16 +125,18 @@ def random_village(random: np.random.Generator, side: float, pixel_m: float, gro
     return village.survey()
 
 
-def damaged_town(town: Survey, random: np.random.Generator, pixel_m: float) -> Survey:
+def damaged_town(
+    town: Survey, random: np.random.Generator, pixel_m: float, rubble: Sequence[np.ndarray] = ()
+) -> Survey:
     """Real roofs with drawn damage, so that sharp imagery is not always intact."""
-    canvas, classes = Canvas(town.pixels.copy(), pixel_m, random), town.classes.copy()
+    canvas, classes = Canvas(town.pixels.copy(), pixel_m, random, rubble), town.classes.copy()
     margin = canvas.px(3)
     for number, box in enumerate(find_objects(town.objects), 1):
         if box is None:
             continue
         window = tuple(slice(max(side.start - margin, 0), side.stop + margin) for side in box)
         roof = town.objects[window] == number
-        if 15 < roof.sum() * pixel_m**2 < 600:
+        if 15 < roof.sum() * pixel_m**2 < 1200:
             classes[number] = random.choice(len(GRADES), p=GRADE_SHARES)
             damage(canvas, canvas.pixels[window], roof, GRADES[classes[number]])
     return Survey(cv2.copyTo(canvas.pixels, town.valid.view(np.uint8)), town.valid, town.known, town.objects, classes)

@@ -18,7 +18,9 @@ Item = tuple[np.ndarray, np.ndarray, float]
 def ground(canvas: Canvas) -> np.ndarray:
     shape = canvas.pixels.shape
     soil = np.broadcast_to(canvas.colour(SOILS), shape).copy()
-    blend(soil, canvas.colour(GREENS), (canvas.noise(shape, 35, 5) * 0.8 + canvas.random.uniform(-0.6, 0.6)).clip(0, 0.9))
+    blend(
+        soil, canvas.colour(GREENS), (canvas.noise(shape, 35, 5) * 0.8 + canvas.random.uniform(-0.6, 0.6)).clip(0, 0.9)
+    )
     return _mottled(canvas, soil, 0.03)
 
 

@@ -1,0 +1,60 @@
+"""What the default building model's card says, apart from its settings and scores."""
+
+from ...cards import Card
+from ...schema import BUILDINGS, GRADES
+from .common import GROUND_CREDIT
+
+TRAINING = """\
+A MobileNetV4 encoder with ImageNet weights, under a small feature pyramid, trained on 168,000 crops (about 100 \
+minutes of one CPU core). Real damage came from two earthquakes, Ludian 2014 and Yushu 2010. Three undamaged towns \
+taught outlines, and were shown again with damage drawn on their roofs. Generated villages added large roofs, roads, \
+car parks, tents and greenhouses. The bundled run took in the drawn damage and Namie part of the way through, so the \
+recipe repeats it closely but not exactly.
+
+The Ludian and Yushu grades are their authors', and the outlines are model-labelled, so mask scores there measure \
+agreement with another model. Namie's outlines are model-labelled too.
+
+Thresholds and the calibration of `confidence` were fitted on the eastern tenth of the Ludian and Banepa training \
+data, which was held out. The evaluation data was never trained on and set no threshold. Islahiye, the Philippines \
+and two unlabelled scenes (Hatay, Yangbi) were looked at during training and guided what was drawn, so they are not \
+a blind test."""
+
+CREDITS = [
+    "Ludian and Yushu: Ci, Liu and Wang 2019, Remote Sensing 11(23), 2858, through city292/build_assessment. No licence "
+    "stated.",
+    "Banepa and Zanzibar: OpenAerialMap imagery through HOTOSM. Part of Banepa (hotosm/fAIr-models) is CC BY 4.0. No "
+    "licence is stated for its north block (kshitijrajsharma/swinv2-mask2former-drone) or for Zanzibar "
+    "(hotosm/fAIr-utilities). Outlines © OpenStreetMap contributors, ODbL.",
+    "Namie: © Namie Town, CrisisMappers Japan/DRONEBIRD, CC BY 4.0.",
+    GROUND_CREDIT,
+    "Encoder: timm/mobilenetv4_conv_small.e2400_r224_in1k (R. Wightman, Apache-2.0), trained on ImageNet-1k.",
+    "For scores only: Islahiye, from QuickQuakeBuildings (Sun, Wang and Eineder 2024; Maxar Open Data, CC BY-NC 4.0; "
+    "footprints © OpenStreetMap contributors, ODbL); the Philippines (hotosm/fAIr-utilities, no licence stated); open "
+    "ground from DREAMS-lab/unet, vesnikos/Swindale-UAV-Images and georkara/BaleUAVision (no licence stated).",
+]
+
+LIMITS = [
+    "Grades describe damage that shows from above, and are no safety inspection. A pancaked building, or one with "
+    "cracked walls, can look intact.",
+    "It has seen real damage only on low-rise houses in western China. On the apartment blocks of Islahiye, by "
+    "satellite, it misses about half of the collapses. On a new event, review a sample and fine-tune.",
+    "Neighbouring grades are often confused, most of all intact with slight and slight with severe.",
+    "Sheds under about 15 m² are often missed. Houses that share walls may be merged, and large or many-winged roofs "
+    "split. A heap of rubble that spans several plots is not divided truly.",
+    "Paved yards, bridges, solar fields, large tents and greenhouses can be taken for buildings, and building sites, "
+    "scrap yards and cluttered roofs for collapses.",
+    "`confidence` was calibrated on Ludian and Banepa, and is too high on imagery unlike them.",
+]
+
+CARD = Card(
+    name="buildings",
+    version="1.0",
+    task=BUILDINGS,
+    architecture="roofnet",
+    classes=list(GRADES),
+    pixel_m=[0.2, 0.25],
+    coarsest_m=0.55,
+    training=TRAINING,
+    credits=CREDITS,
+    limits=LIMITS,
+)
