@@ -39,7 +39,11 @@ def is_on_earth(crs: QgsCoordinateReferenceSystem) -> bool:
 
 
 class Ground:
-    """Lambert's equal-area projection about a place. Lengths within 300 km of it are true to 0.03%."""
+    """Lambert's equal-area projection about a place. Lengths within 300 km of it are true to 0.03%.
+
+    Make it on the main thread. QGIS shares each CRS, and one that a background thread made stops working, for everyone,
+    when that thread ends.
+    """
 
     def __init__(
         self, crs: QgsCoordinateReferenceSystem, place: QgsPointXY, transforms: QgsCoordinateTransformContext
@@ -101,6 +105,10 @@ class Ground:
 
     def _between(self, source: QgsCoordinateReferenceSystem, target: QgsCoordinateReferenceSystem) -> Move:
         transform = QgsCoordinateTransform(source, target, self.transforms)
+        # QGIS would silently leave the coordinates as they are.
+        if not transform.isValid():
+            message = tr("QGIS cannot convert between the CRS {first} and {second}.")
+            raise AftermapError(message.format(first=source.description(), second=target.description()))
 
         def move(geometry: QgsGeometry) -> QgsGeometry:
             moved = QgsGeometry(geometry)

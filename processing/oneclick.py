@@ -28,6 +28,14 @@ class OneClick(QgsProcessingModelAlgorithm):
     def createInstance(self) -> OneClick:
         return OneClick()
 
+    def processAlgorithm(
+        self, parameters: Parameters, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> Parameters:
+        # Later steps need these layers, but QGIS passes nothing for an output that was left out or skipped.
+        defaults = {output.name(): output.defaultValue() for output in self.destinationParameterDefinitions()}
+        missing = {name: value for name, value in defaults.items() if value and not parameters.get(name)}
+        return dict(super().processAlgorithm({**parameters, **missing}, context, feedback))
+
     def name(self) -> str:
         return "oneclick"
 

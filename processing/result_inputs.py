@@ -95,9 +95,7 @@ class Inputs:
     def describe(self, feedback: QgsProcessingFeedback) -> None:
         for source in self.opened:
             name = source.sourceName()
-            feedback.pushInfo(
-                tr("Reading {count:,} objects of {layer}.").format(count=source.featureCount(), layer=name)
-            )
+            feedback.pushInfo(tr("Objects in {layer}: {count:,}.").format(count=source.featureCount(), layer=name))
             if not source.sourceCrs().isValid():
                 feedback.pushWarning(tr("{layer} has no CRS, so its units are taken as metres.").format(layer=name))
 

@@ -81,13 +81,14 @@ class RuptureStatistics(Algorithm):
         self.inputs = Inputs(self, parameters, context)
         self.layers = self.inputs.many("INPUT", LINE, "ruptures") + self.inputs.many("MORE", LINE, "ruptures")
         self.assessed = self.inputs.many("ASSESSED", POLYGON, "assessed")
+        self.ground = Ground.under(self.inputs.opened, context.transformContext())
         self.outputs = {name: Destination(self, parameters, name, context, name.lower()) for name in _titles()}
 
     def execute(
         self, parameters: Parameters, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Parameters:
         self.inputs.describe(feedback)
-        traces = read_traces(self.layers, Ground.under(self.inputs.opened, context.transformContext()), feedback)
+        traces = read_traces(self.layers, self.ground, feedback)
         feedback.setProgress(50)
         rose, zones, share = None, [], self.parameterAsDouble(parameters, "SHARE", context) / 100
         if len(traces.lengths):

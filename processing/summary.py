@@ -70,6 +70,7 @@ class Summary(Algorithm):
         self.layers = self.inputs.many("INPUT", POLYGON, "buildings")
         self.assessed = self.inputs.many("ASSESSED", POLYGON, "assessed")
         self.zones = self.inputs.one("ZONES", POLYGON, "zones")
+        self.ground = Ground.under(self.inputs.opened, context.transformContext())
         self.weights = {**DEFAULT_WEIGHTS, **_weights(self.parameterAsMatrix(parameters, "WEIGHTS", context))}
         self.output = Destination(self, parameters, "OUTPUT", context, "summary")
 
@@ -77,25 +78,25 @@ class Summary(Algorithm):
         self, parameters: Parameters, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Parameters:
         self.inputs.describe(feedback)
-        ground = Ground.under(self.inputs.opened, context.transformContext())
-        buildings = counted(read_buildings(self.layers, ground, feedback))
-        coverage = Coverage.read(self.assessed, ground, feedback)
+        buildings = counted(read_buildings(self.layers, self.ground, feedback))
+        coverage = Coverage.read(self.assessed, self.ground, feedback)
         feedback.setProgress(50)
         if self.zones is None:
             zones = hexagon_zones(buildings, self.inputs.number("CELL_SIZE"), coverage, feedback)
         else:
-            zones = user_zones(buildings, self.zones, self.inputs.zone_name(self.zones), ground, coverage, feedback)
+            name = self.inputs.zone_name(self.zones)
+            zones = user_zones(buildings, self.zones, name, self.ground, coverage, feedback)
         feedback.setProgress(80)
         self._explain(buildings, zones, feedback)
-        layer = self._layer(zones, Columns(classes_of(buildings), self.weights), ground)
+        layer = self._layer(zones, Columns(classes_of(buildings), self.weights))
         layer.setRenderer(choropleth())
         output = self.output.deliver(layer, context, feedback, tr("Damage by zone"))
         return {"OUTPUT": output, "BUILDINGS": len(buildings)}
 
-    def _layer(self, zones: Sequence[Zone], columns: Columns, ground: Ground) -> QgsVectorLayer:
+    def _layer(self, zones: Sequence[Zone], columns: Columns) -> QgsVectorLayer:
         if self.zones is None:
             crs = self.layers[0].sourceCrs()
-            restore = ground.to_crs(crs)
+            restore = self.ground.to_crs(crs)
             rows = [(restore(zone.outline), columns.values(zone)) for zone in zones]
             return memory_layer("Polygon", crs, columns.types, rows)
         rows = [(z.feature.geometry(), columns.values(z) + z.feature.attributes()) for z in zones if z.feature]

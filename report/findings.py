@@ -15,12 +15,14 @@ from ..analysis.coverage import Coverage
 from ..analysis.features import large_polygon
 from ..analysis.ground import Ground, wgs84
 from ..analysis.sampling import State
-from ..analysis.summary import Tally, Zone
+from ..analysis.summary import HEAVY, Tally, Zone
 from ..analysis.traces import Traces
 from ..cards import Card
 from ..errors import AftermapError
 from ..i18n import tr
 from ..schema import GRADES
+
+ZONES_LISTED = 10
 
 
 class Listed(NamedTuple):
@@ -79,6 +81,11 @@ class Findings:
             Listed(number, building, point.x(), point.y(), zone_of.get(id(building), ""))
             for number, (building, point) in enumerate(zip(chosen, points), 1)
         ]
+
+    @cached_property
+    def worst_zones(self) -> list[Zone]:
+        """Those with the most severe and collapsed buildings."""
+        return sorted(self.zones, key=lambda zone: -sum(each.damage in HEAVY for each in zone.buildings))[:ZONES_LISTED]
 
     @property
     def models(self) -> list[str]:

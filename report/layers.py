@@ -45,12 +45,10 @@ class ReportLayers:
         self.imagery = project.mapLayer(findings.imagery.id()) or self._add(findings.imagery.clone())
 
     def buildings(self, colours: Mapping[str, str], as_dots: bool) -> QgsVectorLayer:
-        rows = ((each.outline, [each.damage, each.review, each.uid]) for each in self.findings.buildings)
+        rows = ((each.outline, [each.damage, each.uid]) for each in self.findings.buildings)
         shown = {name: colour for name, colour in colours.items() if name or self.findings.tally.counts[name]}
         renderer = symbols.graded(shown, as_dots)
-        return self._stored(
-            tr("Buildings"), "MultiPolygon", dict.fromkeys(("damage", "review", "uid"), str), rows, renderer
-        )
+        return self._stored(tr("Buildings"), "MultiPolygon", dict.fromkeys(("damage", "uid"), str), rows, renderer)
 
     def outlines(self, pictured: Sequence[Listed]) -> QgsVectorLayer:
         rows = ((listed.building.outline, [listed.number]) for listed in pictured)
@@ -64,8 +62,13 @@ class ReportLayers:
 
     def zones(self) -> QgsVectorLayer:
         columns = Columns(self.findings.classes, DEFAULT_WEIGHTS)
-        rows = ((zone.outline, columns.values(zone)) for zone in self.findings.zones)
-        return self._stored(tr("Damage by zone"), "MultiPolygon", columns.types, rows, symbols.choropleth())
+        listed = {id(zone): zone.name for zone in self.findings.worst_zones}
+        rows = ((zone.outline, [*columns.values(zone), listed.get(id(zone))]) for zone in self.findings.zones)
+        types = {**columns.types, "label": str}
+        layer = self._stored(tr("Damage by zone"), "MultiPolygon", types, rows, symbols.choropleth())
+        layer.setLabeling(symbols.labels("label"))
+        layer.setLabelsEnabled(True)
+        return layer
 
     def unseen(self, coverage: Coverage | None) -> list[QgsVectorLayer]:
         """A veil over everything else, reaching well past the map. None where the assessed area is unknown."""
@@ -75,7 +78,13 @@ class ReportLayers:
         around = QgsGeometry.fromRect(extent.buffered(2 * max(extent.width(), extent.height(), 50)))
         rows: list[Row] = [(around.difference(coverage.whole) if coverage.pieces else around, [])]
         return [
-            self._stored(tr("Not assessed"), "MultiPolygon", {}, rows, QgsSingleSymbolRenderer(symbols.hatched(0.7)))
+            self._stored(
+                tr("Not assessed"),
+                "MultiPolygon",
+                {},
+                rows,
+                symbols.rules([(tr("Not assessed"), "", symbols.hatched(0.7))]),
+            )
         ]
 
     def on_map(self, extent: QgsRectangle) -> QgsRectangle:
@@ -91,7 +100,9 @@ class ReportLayers:
             moved = ((self.to_map(geometry), values) for geometry, values in rows)
             write_layer(memory_layer(kind, self.findings.ground.crs, types, moved), Path(path), "report")
             self.written[name] = path
-        layer = QgsVectorLayer(path, name, "ogr")
+        # Named apart from the results, and read-only, so that nobody reviews a copy by mistake.
+        layer = QgsVectorLayer(path, tr("Report: {title}").format(title=name), "ogr")
+        layer.setReadOnly()
         layer.setCrs(self.findings.ground.crs)
         renderer.setForceRasterRender(layer.featureCount() > MOST_VECTORS)
         layer.setRenderer(renderer)

@@ -100,7 +100,7 @@ def _legend(sheet: Sheet, item: QgsLayoutItemMap, layers: Sequence[QgsMapLayer],
     legend.setSymbolWidth(4.5)
     legend.setSymbolHeight(3)
     legend.setBoxSpace(0)
-    legend.setColumnSpace(4)
+    legend.setColumnSpace(3)
     legend.setBackgroundEnabled(False)
     legend.rstyle(QgsLegendStyle.Style.SymbolLabel).setTextFormat(text_format(7.5))
     legend.setStyleMargin(QgsLegendStyle.Style.Symbol, QgsLegendStyle.Side.Top, 1.2)

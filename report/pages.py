@@ -23,7 +23,6 @@ from .sheet import BOTTOM, LEFT, ROW, WIDTH, Sheet, elided
 from .symbols import class_colours
 
 PICTURES, PICTURES_ACROSS = 12, 4
-ZONES_LISTED = 10
 # Beyond this many metres to a millimetre, a house is too small to show its colour.
 DOTS_FROM = 10
 DPI = 200
@@ -41,6 +40,7 @@ class Pages:
             section()
         self.layout: QgsPrintLayout = self.sheet.layout
         self.layout.renderContext().setDpi(DPI)
+        self.layout.undoStack().stack().clear()
         taken = {layout.name() for layout in project.layoutManager().layouts()}
         names = [findings.title, *(f"{findings.title} ({number + 2})" for number in range(len(taken)))]
         self.layout.setName(next(name for name in names if name not in taken))
@@ -114,10 +114,10 @@ class Pages:
             return
         sheet.heading(tr("Damage by zone"), 135)
         full_map(sheet, self.store, [self.store.zones()], QRectF(LEFT, sheet.y, WIDTH, 120), "zones map")
-        rows = wording.worst_zones(findings.zones, ZONES_LISTED)
+        rows = wording.worst_zones(findings)
         sheet.y += 3
         sheet.need(ROW * len(rows) + 8)
-        sheet.paragraph(wording.zone_note(findings, ZONES_LISTED), 8, MUTED)
+        sheet.paragraph(wording.zone_note(findings), 8, MUTED)
         sheet.y += sheet.table(rows, LEFT, sheet.y, (75, 21, 21, 21, 21, 21))
 
     def _ruptures(self) -> None:

@@ -7,6 +7,7 @@ from itertools import cycle
 
 import numpy as np
 from qgis.core import (
+    Qgis,
     QgsCentroidFillSymbolLayer,
     QgsExpression,
     QgsFeatureRenderer,
@@ -14,11 +15,14 @@ from qgis.core import (
     QgsLinePatternFillSymbolLayer,
     QgsLineSymbol,
     QgsMarkerSymbol,
+    QgsPalLayerSettings,
     QgsRuleBasedRenderer,
     QgsSimpleLineSymbolLayer,
     QgsSingleSymbolRenderer,
     QgsSymbol,
+    QgsTextBufferSettings,
     QgsVectorLayer,
+    QgsVectorLayerSimpleLabeling,
 )
 from qgis.PyQt.QtGui import QColor
 
@@ -28,7 +32,7 @@ from ..i18n.terms import class_label
 from ..processing.styling import apply_style, bundled_style
 from ..schema import GRADES
 from .charts import ACCENT
-from .sheet import literal
+from .sheet import literal, text_format
 
 # Both darken steadily, so they survive colour blindness and a grey printer.
 DAMAGE_RAMP = ("#fff6d6", "#fdd08a", "#f8964a", "#d9481f", "#7f1212")
@@ -98,9 +102,7 @@ def rupture() -> QgsFeatureRenderer:
     symbol = QgsLineSymbol.createSimple({"color": "#ffffff", "width": "0.55"})
     symbol.appendSymbolLayer(QgsSimpleLineSymbolLayer(QColor(ACCENT), 0.3))
     symbol.symbolLayer(1).setRenderingPass(1)
-    renderer = QgsSingleSymbolRenderer(symbol)
-    renderer.setUsingSymbolLevels(True)
-    return renderer
+    return rules([(tr("Surface rupture"), "", symbol)])
 
 
 def choropleth() -> QgsFeatureRenderer:
@@ -118,6 +120,18 @@ def choropleth() -> QgsFeatureRenderer:
             (tr("Partly assessed"), f"assessed > 0 AND assessed < {FULLY_ASSESSED}", hatched(0)),
         ]
     )
+
+
+def labels(field: str) -> QgsVectorLayerSimpleLabeling:
+    style, halo, settings = text_format(7.5, bold=True), QgsTextBufferSettings(), QgsPalLayerSettings()
+    halo.setEnabled(True)
+    halo.setSize(0.6)
+    style.setBuffer(halo)
+    settings.fieldName = field
+    settings.placement = Qgis.LabelPlacement.OverPoint
+    settings.centroidInside = True
+    settings.setFormat(style)
+    return QgsVectorLayerSimpleLabeling(settings)
 
 
 def density_classes(densities: np.ndarray) -> QgsFeatureRenderer:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
 from datetime import date
 
 from ..analysis.coverage import Coverage
 from ..analysis.sampling import estimates, sample_size
-from ..analysis.summary import Tally, Zone
+from ..analysis.summary import Tally
 from ..i18n import tr
 from ..i18n.terms import area, class_label, length, percent, review_label
 from ..schema import PENDING, REVIEWS, RUPTURES
@@ -63,21 +62,20 @@ def corrected_totals(findings: Findings) -> list[list[str]]:
     return rows
 
 
-def worst_zones(zones: Sequence[Zone], most: int) -> list[list[str]]:
-    """By the number of buildings that are severe or collapsed."""
-    tallies = sorted(((Tally.of(zone.buildings), zone) for zone in zones), key=lambda pair: -pair[0].heavy)
+def worst_zones(findings: Findings) -> list[list[str]]:
     rows = [[tr("Zone"), tr("Buildings"), tr("Severe"), tr("Collapsed"), tr("Share"), tr("Assessed")]]
-    for tally, zone in tallies[:most]:
+    for zone in findings.worst_zones:
+        tally = Tally.of(zone.buildings)
         counts = tally.total, tally.counts["severe"], tally.counts["collapsed"]
         cells = [percent(None) if zone.unseen else f"{count:,}" for count in counts]
         rows.append([zone.name, *cells, percent(tally.heavy_share), percent(zone.assessed)])
     return rows
 
 
-def zone_note(findings: Findings, most: int) -> str:
+def zone_note(findings: Findings) -> str:
     zones = findings.zones
     text = tr("The {shown} of {count:,} zones with the most severe and collapsed buildings.")
-    parts = [text.format(shown=min(most, len(zones)), count=len(zones))]
+    parts = [text.format(shown=len(findings.worst_zones), count=len(zones))]
     if unseen := sum(zone.unseen for zone in zones):
         parts.append(tr("Zones that were not assessed at all: {count:,}.").format(count=unseen))
     if outside := findings.tally.total - len({id(building) for zone in zones for building in zone.buildings}):

@@ -1,5 +1,6 @@
 """As much of QGIS's window as the review panel uses: a real canvas, dock area and digitising tool."""
 
+import pytest
 from qgis.core import QgsApplication, QgsProject, QgsRectangle
 from qgis.gui import QgsAdvancedDigitizingDockWidget, QgsMapCanvas, QgsMapToolDigitizeFeature
 from qgis.PyQt.QtCore import QEvent, QPoint, Qt
@@ -19,6 +20,7 @@ class Window(QMainWindow):
         self.tool = QgsMapToolDigitizeFeature(self.canvas, self.digitising)
         self.tool.digitizingCompleted.connect(self._add)
         self.add_feature = QAction(self, triggered=lambda: self.canvas.setMapTool(self.tool))
+        self.pan = QAction(self, triggered=lambda: self.canvas.unsetMapTool(self.tool))
         # QGIS has this shortcut too, and it must not swallow the panel's.
         self.addAction(QAction(self, shortcut="Ctrl+Z"))
         self.panel = ReviewPanel(self, lambda: True)
@@ -42,6 +44,9 @@ class Window(QMainWindow):
 
     def actionAddFeature(self):
         return self.add_feature
+
+    def actionPan(self):
+        return self.pan
 
     def _add(self, feature):
         self.active.beginEditCommand("add")
@@ -76,3 +81,15 @@ class Window(QMainWindow):
         self.panel.unload()
         self.deleteLater()
         QgsApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture
+def window(project, monkeypatch):
+    # An exception in a slot would otherwise abort the whole run.
+    raised = []
+    monkeypatch.setattr("sys.excepthook", lambda kind, error, traceback: raised.append(error))
+    made = Window()
+    yield made
+    made.shut()
+    if raised:
+        raise raised[0]

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from qgis.core import Qgis, QgsRasterLayer
+from qgis.core import Qgis, QgsProject, QgsRasterLayer
 from qgis.gui import QgisInterface
 from qgis.PyQt.QtCore import QUrl
 from qgis.PyQt.QtGui import QDesktopServices
 
 from ..i18n import tr
 from .review_widgets import button
+
+# The running task uses the dialog's feedback and context. Were Python to collect them, QGIS would crash.
+_open: set[object] = set()
 
 
 def run_on_active_layer(iface: QgisInterface, ensure_engine: Callable[[], bool]) -> None:
@@ -25,8 +28,14 @@ def run_on_active_layer(iface: QgisInterface, ensure_engine: Callable[[], bool])
 
     def finished(succeeded: bool, results: dict[str, str]) -> None:
         if succeeded and "report" in results:
+            # The zones would hide the imagery and the buildings, which are looked at first.
+            if zones := QgsProject.instance().layerTreeRoot().findLayer(results["summary"]):
+                zones.setItemVisibilityChecked(False)
+                zones.setExpanded(False)
             _offer(iface, results["report"])
 
+    _open.add(dialog)
+    dialog.destroyed.connect(lambda: _open.discard(dialog))
     dialog.algorithmFinished.connect(finished)
     dialog.show()
     # A web service needs an extent.

@@ -30,6 +30,8 @@ class ReviewPanel(QgsDockWidget):
         self.session: Session | None = None
         self.view: SessionView | None = None
         self.shown: int | None = None
+        # The panel's own button draws one object. A tool that the user chose stays in hand.
+        self.draws_one = False
         self.spotlight = Spotlight(iface.mapCanvas())
         # QGIS's tools signal in the middle of an edit, when the layer must not be saved yet.
         self.edited = QTimer(self)
@@ -67,6 +69,7 @@ class ReviewPanel(QgsDockWidget):
         for signal, slot in self._links(layer):
             signal.connect(slot)
         self.iface.setActiveLayer(layer)
+        self.spotlight.unfill(layer)
         self._do(lambda session: None)
 
     def stop(self) -> None:
@@ -80,6 +83,7 @@ class ReviewPanel(QgsDockWidget):
         _set_form(layer, self.form_was)
         if layer.isEditable() and not layer.isModified():
             layer.commitChanges()
+        self.spotlight.unfill(None)
         self.view.hide()
         self.view.deleteLater()
         self.session = self.view = None
@@ -116,7 +120,7 @@ class ReviewPanel(QgsDockWidget):
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setWidgetResizable(True)
         scroll.setWidget(self.body)
-        scroll.setMinimumWidth(46 * self.fontMetrics().averageCharWidth())
+        scroll.setMinimumWidth(48 * self.fontMetrics().averageCharWidth())
         self.setWidget(scroll)
 
     def _actions(self) -> dict[str, Callable[[], object]]:
@@ -203,8 +207,10 @@ class ReviewPanel(QgsDockWidget):
         if session.absorb():
             # The user has just framed it.
             self.shown = session.current
-            if session.objects.are_buildings:
-                self.body.setFocus()
+            self.body.setFocus()
+            if self.draws_one:
+                self.draws_one = False
+                self.iface.actionPan().trigger()
 
     def _pick(self) -> None:
         if self.session and self.session.layer.selectedFeatureCount() == 1:
@@ -215,6 +221,7 @@ class ReviewPanel(QgsDockWidget):
         session.journal.edit()
         self.iface.setActiveLayer(session.layer)
         self.iface.actionAddFeature().trigger()
+        self.draws_one = True
 
     def _hide(self, session: Session) -> None:
         node = self.project.layerTreeRoot().findLayer(session.layer)

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from qgis.core import Qgis, QgsCoordinateTransform, QgsGeometry, QgsRectangle, QgsVectorLayer
+from qgis.core import (
+    Qgis,
+    QgsCoordinateTransform,
+    QgsGeometry,
+    QgsMapLayerStyle,
+    QgsRectangle,
+    QgsRenderContext,
+    QgsSimpleFillSymbolLayer,
+    QgsVectorLayer,
+)
 from qgis.gui import QgsMapCanvas, QgsMapTool, QgsRubberBand
 from qgis.PyQt.QtCore import QEvent, QObject, Qt
 from qgis.PyQt.QtGui import QColor, QKeySequence
@@ -74,6 +83,21 @@ class Spotlight:
                 self.canvas.zoomScale(CLOSEST_SCALE[layer.geometryType()])
             self.canvas.refresh()
         self.ring.setToGeometry(shape.buffer(RING_PIXELS * self.canvas.mapUnitsPerPixel(), 6))
+
+    def unfill(self, layer: QgsVectorLayer | None) -> None:
+        """Draws this layer as outlines, on the canvas only: a roof cannot be judged through a colour."""
+        overrides = {}
+        if layer is not None and layer.geometryType() == Qgis.GeometryType.Polygon:
+            stand_in, style = QgsVectorLayer("Polygon", "", "memory"), QgsMapLayerStyle()
+            stand_in.setRenderer(layer.renderer().clone())
+            for symbol in stand_in.renderer().symbols(QgsRenderContext()):
+                for part in symbol.symbolLayers():
+                    if isinstance(part, QgsSimpleFillSymbolLayer):
+                        part.setBrushStyle(Qt.BrushStyle.NoBrush)
+            style.readFromLayer(stand_in)
+            overrides[layer.id()] = style.xmlData()
+        self.canvas.setLayerStyleOverrides(overrides)
+        self.canvas.refresh()
 
     def clear(self) -> None:
         self.ring.reset(Qgis.GeometryType.Polygon)

@@ -71,6 +71,7 @@ class Counts(QWidget):
         self.grid = QGridLayout(self)
         self.grid.setContentsMargins(0, 0, 0, 0)
         self.grid.setVerticalSpacing(2)
+        self.grid.setHorizontalSpacing(10)
         self.rows: list[list[str]] = []
 
     def show_states(self, states: Mapping[State, int], classes: list[str]) -> None:
@@ -93,7 +94,7 @@ class Counts(QWidget):
         if self.grid.itemAtPosition(row, column) is None:
             label = plain_label()
             label.setWordWrap(False)
-            label.setEnabled(row > 0)
+            label.setStyleSheet("" if row else "font-weight: bold")
             label.setAlignment((Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft) | MIDDLE)
             self.grid.addWidget(label, row, column)
         return self.grid.itemAtPosition(row, column).widget()

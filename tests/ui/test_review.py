@@ -7,7 +7,7 @@ from qgis.PyQt.QtGui import QKeyEvent
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QFileDialog
 from result_layers import areas, box, buildings, layer_of, line, records, ruptures, saved
-from review_window import Window
+from review_window import window as window
 
 from aftermap.processing.delivery import holds_reviews
 from aftermap.processing.styling import apply_style, bundled_style
@@ -19,18 +19,6 @@ VILLAGE = [
     (box(200, 0), "collapsed", {"confidence": 0.7}),
     (box(300, 0), "severe", {"confidence": 0.5}),
 ]
-
-
-@pytest.fixture
-def window(project, monkeypatch):
-    # An exception in a slot would otherwise abort the whole run.
-    raised = []
-    monkeypatch.setattr("sys.excepthook", lambda kind, error, traceback: raised.append(error))
-    made = Window()
-    yield made
-    made.shut()
-    if raised:
-        raise raised[0]
 
 
 @pytest.fixture
@@ -95,7 +83,7 @@ def test_keys_work_on_the_map_but_not_when_held_down_or_after_the_review(window,
     window.panel.close()
     QTest.keyClick(window.canvas, Qt.Key.Key_X)
     assert on_disk(village, "review").count(("rejected",)) == 1
-    assert not village.isEditable()
+    assert not village.isEditable() and not window.canvas.layerStyleOverrides()
 
 
 def test_a_selected_object_comes_up_and_a_rejection_can_be_changed_later(window, village):
@@ -108,7 +96,7 @@ def test_a_selected_object_comes_up_and_a_rejection_can_be_changed_later(window,
 def test_a_drawn_building_joins_as_reviewed_and_can_be_undone(window, village):
     window.press("D")
     window.draw((50, 50), (150, 50), (150, 100), (50, 100))
-    assert "press the number" in window.panel.view.facts.text()
+    assert "press the number" in window.panel.view.facts.text() and window.canvas.mapTool() is None
     window.press("Return")
     assert "no grade yet" in window.panel.problem.text()
     window.press("4")
