@@ -1,6 +1,7 @@
 """Decides where crops are taken: mostly at the user's labels, and partly where the parent's skill is kept."""
 
 from dataclasses import dataclass, field, replace
+from itertools import cycle, islice
 
 import cv2
 import numpy as np
@@ -14,17 +15,18 @@ from .crack_targets import LINE_PIXELS
 from .labelled_tiles import LabelledTiles, covered
 from .labels import BACKGROUND, UNKNOWN, Labels
 from .surveys import SPOT_SPACING, UNGRADED, Survey
-from .village.scenes import random_village
+from .village.scenes import damaged_town, random_village
 
 PLACES = 8000
 # Shares of the crops, among those kinds that there are.
-LABELLED, COMPLETE, GUESSED, GENERATED = 0.6, 0.35, 0.25, 0.1
+LABELLED, COMPLETE, GUESSED, GENERATED, DRAWN_DAMAGE = 0.6, 0.35, 0.25, 0.1, 0.25
 # A class with fewer labels than this is also taught from the parent's sure answers.
 SCARCE = 10
 SURE = 0.5
 OFF_CENTRE = 40
 SPOTS_AN_OBJECT = 40
 VILLAGES, VILLAGE_M = 4, 130
+DAMAGED_TILES = 12
 
 
 @dataclass(frozen=True)
@@ -41,28 +43,41 @@ class Place(Survey):
 def lessons(labelled: LabelledTiles, held: shapely.Geometry, parent: Answers | None) -> list[Survey]:
     """Places to draw from evenly. Nothing is taught in the held-out area."""
     labels, random = labelled.labels, np.random.default_rng(0)
-    allowed = [~covered(held, tile) for tile in labelled.tiles]
-    surveys = [survey.within(mask) for survey, mask in zip(labelled.surveys(), allowed, strict=True)]
+
+    def allowed(surveys: list[Survey]) -> list[Survey]:
+        return [survey.within(~covered(held, tile)) for survey, tile in zip(surveys, labelled.tiles, strict=True)]
+
+    surveys = allowed(labelled.surveys())
     places = _at_objects(surveys, LABELLED, random)
-    if not labels.is_partial:
-        places += _anywhere(surveys, COMPLETE, random)
-    elif (labels.kinds == BACKGROUND).any():
-        rejected = [covered(labels.shapes[labels.kinds == BACKGROUND], tile) for tile in labelled.tiles]
-        share = LABELLED * np.sqrt((labels.kinds == BACKGROUND).mean()) / 2
-        places += _drawn(
-            surveys, [_spots(s.known & mask) for s, mask in zip(surveys, rejected, strict=True)], share, random
-        )
+    places += _at_rejected(surveys, labelled, random) if labels.is_partial else _anywhere(surveys, COMPLETE, random)
     if not places:
         raise AftermapError("The labels leave nothing to learn from.")
     if parent and labels.is_partial:
-        guessed = _with_guesses(labelled, held, parent)
-        places += _anywhere(
-            [survey.within(mask) for survey, mask in zip(guessed, allowed, strict=True)], GUESSED, random
-        )
-    if parent and labels.task == BUILDINGS and labels.classes == parent.classes == GRADES:
+        places += _anywhere(allowed(_with_guesses(labelled, held, parent)), GUESSED, random)
+    if parent and labels.classes == parent.classes == GRADES:
         villages = [random_village(random, VILLAGE_M, labelled.pixel_m / 2).halved() for _ in range(VILLAGES)]
-        places += _at_objects(villages, GENERATED * (2 if (labels.counts() < SCARCE).any() else 1), random)
+        places += _at_objects(villages, GENERATED, random)
+        if (labels.counts() < SCARCE).any():
+            places += _at_objects(_damaged(surveys, labelled.pixel_m, random), DRAWN_DAMAGE, random)
     return places
+
+
+def _damaged(surveys: list[Survey], pixel_m: float, random: np.random.Generator) -> list[Survey]:
+    """The user's intact roofs with drawn damage, or a grade that the labels lack is unlearnt for this imagery."""
+    towns = []
+    for survey in surveys:
+        intact = survey.known & (survey.classes == 0)[survey.objects]
+        if len(towns) < DAMAGED_TILES and intact.any():
+            known = survey.known & (intact | (survey.objects == 0))
+            towns.append(replace(survey, known=known, objects=survey.objects * intact))
+    return [damaged_town(town, random, pixel_m) for town in islice(cycle(towns), DAMAGED_TILES)]
+
+
+def _at_rejected(surveys: list[Survey], labelled: LabelledTiles, random: np.random.Generator) -> list[Survey]:
+    rejected = labelled.labels.kinds == BACKGROUND
+    masks = (covered(labelled.labels.shapes[rejected], tile) for tile in labelled.tiles)
+    spots = [_spots(survey.known & mask) for survey, mask in zip(surveys, masks, strict=True)]
+    return _drawn(surveys, spots, LABELLED * np.sqrt(rejected.mean()) / 2, random)
 
 
 def _with_guesses(labelled: LabelledTiles, held: shapely.Geometry, parent: Answers) -> list[Survey]:
@@ -90,7 +105,7 @@ def _at_objects(surveys: list[Survey], share: float, random: np.random.Generator
     """A rare class gets more than its share of the crops, by the square root."""
     spots = [_object_spots(survey, random) for survey in surveys]
     kinds = [survey.classes[survey.objects[at[:, 1], at[:, 0]]] for survey, at in zip(surveys, spots, strict=True)]
-    present, amounts = np.unique(np.concatenate(kinds), return_counts=True)
+    present, amounts = np.unique(np.concatenate([np.empty(0, int), *kinds]), return_counts=True)
     places: list[Survey] = []
     for kind, weight in zip(present, np.sqrt(amounts) / np.sqrt(amounts).sum(), strict=True):
         places += _drawn(surveys, [at[of == kind] for at, of in zip(spots, kinds, strict=True)], share * weight, random)

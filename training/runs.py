@@ -22,7 +22,7 @@ from .areas import mostly_in
 from .checks import RELIABLE_FROM, Check, score
 from .holdout import held_out_area
 from .labelled_tiles import LabelledTiles
-from .labels import Labels
+from .labels import UNKNOWN, Labels
 from .lessons import SURE, lessons
 from .loop import Plan, fit
 from .metrics.comparison import Comparison
@@ -38,6 +38,7 @@ from .teaching import TEACHING
 SUSPICIOUS_SHARE = 0.4
 SUSPICIOUS_COUNT = 5
 CLEAR_GAIN = 0.02
+PLENTY = 400
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class TrainingRun:
         self.feedback.info(f"Learning from {labelled.labels.description}.")
         checkpoint = _checkpoint_of(self.start, labelled)
         labelled, held, before, answers = self._prepare(labelled)
-        curve = self._fit(lessons(labelled, held, answers), checkpoint)
+        curve = self._fit(lessons(labelled, held, answers), labelled.labels, checkpoint)
         draft = output.scratch / output.path.name
         with output.writing():
             model, after = self._best(labelled, held, draft)
@@ -124,10 +125,10 @@ class TrainingRun:
             )
         self.feedback.warning(f"{doubt} The labels are said to be complete, so those will be taught as ground.")
 
-    def _fit(self, surveys: list[Survey], checkpoint: Path) -> list[tuple[float, float]]:
+    def _fit(self, surveys: list[Survey], labels: Labels, checkpoint: Path) -> list[tuple[float, float]]:
         model, tuning = self.start.model, self.start.parent is not None
         teaching = TEACHING[model.card.architecture]
-        rate = teaching.tuning_rate if tuning else teaching.fresh_rate
+        rate = teaching.tuning_rate * _caution(labels) if tuning else teaching.fresh_rate
         plan = Plan(seconds=self.minutes * 60, batch=teaching.batch, rate=rate, keep_statistics=tuning)
         self.feedback.info(
             "Resuming the run that was stopped." if checkpoint.exists() else f"Training on {self.device}."
@@ -148,6 +149,11 @@ class TrainingRun:
             raise AftermapError(
                 "The graphics card has too little free memory. Free some, or choose the CPU."
             ) from error
+
+
+def _caution(labels: Labels) -> float:
+    """At the full rate, a few labels are soon learnt by heart."""
+    return float(np.sqrt((labels.kinds != UNKNOWN).sum() / PLENTY).clip(0.25, 1))
 
 
 def _checkpoint_of(start: Start, labelled: LabelledTiles) -> Path:

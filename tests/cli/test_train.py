@@ -37,6 +37,7 @@ def budget(monkeypatch, tmp_path):
     monkeypatch.setattr(runs, "Plan", lambda **values: replace(Plan(**values), **changes))
     monkeypatch.setattr(runs, "user_cache_path", lambda *_, **__: tmp_path / "cache")
     monkeypatch.setattr(lessons, "VILLAGES", 1)
+    monkeypatch.setattr(lessons, "DAMAGED_TILES", 1)
     monkeypatch.setattr(rupture_mix, "FINE_TUNING_PATTERNS", 5)
     return changes
 

@@ -79,6 +79,15 @@ def test_unlabelled_buildings_are_not_taught_as_ground_and_other_grades_stay(lab
     assert {0, 3} <= set(guessed.classes)
 
 
+def test_grades_that_the_labels_lack_are_drawn_on_the_users_own_roofs(labelled, parent):
+    intact = replace(labelled, labels=replace(labelled.labels.select(labelled.labels.kinds == 0), complete=NOWHERE))
+    area, tile = held_out_area(intact.labels), labelled.tiles[0]
+    places = {id(place.pixels): place for place in lessons(intact, area, parent) if place.valid is tile.valid}
+    drawn = [place for place in places.values() if place.pixels is not tile.pixels]
+    assert {kind for place in drawn for kind in place.classes[np.unique(place.objects[place.known])]} >= {1, 2, 3}
+    assert not any((place.known & covered(area, tile)).any() for place in drawn)
+
+
 def test_a_common_offset_is_found_and_labels_that_fit_are_left_alone(labelled, parent):
     shapes = labelled.labels.shapes
     assert common_shift(shifted(shapes, np.array([10, -6])), parent.found.shapes) == pytest.approx([-10, 6], abs=1.5)
