@@ -89,7 +89,8 @@ class Mapping(Algorithm):
         )
 
     def _add_advanced(self) -> None:
-        models = tr("Aftermap models") + " (*.safetensors)"
+        # QGIS refuses a value that matches no filter, and a bundled model's name has no suffix.
+        models = f"{tr('Aftermap models')} (*.safetensors);;{tr('All files')} (*)"
         advanced = [
             (
                 QgsProcessingParameterFile("MODEL", tr("Model"), optional=True, fileFilter=models),

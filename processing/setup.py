@@ -47,7 +47,9 @@ class Setup(Algorithm):
             tr("Everything is downloaded again."),
         )
         self.add(
-            QgsProcessingParameterFile("PYTHON", tr("Use this Python"), optional=True),
+            QgsProcessingParameterFile(
+                "PYTHON", tr("Use this Python"), optional=True, fileFilter=tr("All files") + " (*)"
+            ),
             tr("Python 3.11 to 3.13. It is used as it is if it has the packages, and is never changed."),
             advanced=True,
         )

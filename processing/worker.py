@@ -110,6 +110,7 @@ def run_engine(
                 if warm.answered or warm.process.returncode:
                     raise
         warm.stop()
+    feedback.pushInfo(tr("Starting the engine."))
     return _run_and_keep(Worker(python), arguments, feedback, grace_seconds)
 
 

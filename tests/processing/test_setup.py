@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 from zipfile import ZipFile
 
 import pytest
-from qgis.core import QgsNetworkAccessManager, QgsProcessingException
-from qgis.PyQt.QtNetwork import QNetworkProxy
+from osgeo import gdal
+from qgis.core import QgsNetworkAccessManager, QgsProcessingException, QgsSettings
 
 from aftermap.processing import bundle, environment, index, uv
 from aftermap.processing.child import Child
@@ -82,12 +82,13 @@ def site(tmp_path, monkeypatch):
 @pytest.fixture
 def proxy(site):
     """The index doubles as QGIS's proxy, and sees whole addresses only in that role."""
-    manager = QgsNetworkAccessManager.instance()
-    manager.setFallbackProxyAndExcludes(
-        QNetworkProxy(QNetworkProxy.ProxyType.HttpProxy, "127.0.0.1", site.port), [], []
-    )
+    settings = QgsSettings()
+    for name, value in {"Enabled": True, "Host": "127.0.0.1", "Port": site.port, "Type": "HttpProxy"}.items():
+        settings.setValue(f"proxy/proxy{name}", value)
+    QgsNetworkAccessManager.instance().setupDefaultProxyAndCache()
     yield
-    manager.setFallbackProxyAndExcludes(QNetworkProxy(), [], [])
+    settings.remove("proxy")
+    QgsNetworkAccessManager.instance().setupDefaultProxyAndCache()
 
 
 def engines():
@@ -101,7 +102,8 @@ def test_install_through_a_proxy_then_repair_from_a_bundle(run, site, proxy, tmp
         run("buildings", INPUT=tiny_raster(), OUTPUT="TEMPORARY_OUTPUT")
     first = Path(run("setup", PYTHON=site.base, OUTPUT=str(tmp_path / "bundle.zip"))["ENGINE"])
     assert first == engine_python() and "Self-test: passed" in feedback.textLog()
-    assert any("pointer" in path for path in site.asked) and all(path.startswith("http://") for path in site.asked)
+    assert any("pointer" in path for path in site.asked)
+    assert [path for path in site.asked if not path.startswith("http://")] == []
 
     (bundle._packages(first.parents[1]) / "pointer.pth").unlink()
     shutil.rmtree(index.uv_path().parent)
@@ -117,8 +119,6 @@ def test_install_through_a_proxy_then_repair_from_a_bundle(run, site, proxy, tmp
 
 
 def tiny_raster():
-    from osgeo import gdal
-
     gdal.GetDriverByName("GTiff").Create("/vsimem/tiny.tif", 1, 1, 3)
     return "/vsimem/tiny.tif"
 
