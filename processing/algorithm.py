@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import Any
 
 from qgis.core import (
+    QgsCoordinateReferenceSystem,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingException,
@@ -54,10 +56,18 @@ class Algorithm(QgsProcessingAlgorithm):
     def processAlgorithm(
         self, parameters: Parameters, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Parameters:
-        with reported():
+        try:
             if self.refusal:
                 raise self.refusal
             return self.execute(parameters, context, feedback)
+        except (AftermapError, OSError) as error:
+            raise QgsProcessingException(str(error)) from None
+        except Cancelled:
+            # A failure, so that no script takes the run for done.
+            raise QgsProcessingException(tr("Cancelled.")) from None
+        finally:
+            # When this thread ends, QGIS guts each cached CRS that it made, even one that a layer still uses.
+            QgsCoordinateReferenceSystem.invalidateCache()
 
     def gather(self, parameters: Parameters, context: QgsProcessingContext) -> None:
         """Runs first, on the main thread: the place to look at the project's layers."""
@@ -69,17 +79,6 @@ class Algorithm(QgsProcessingAlgorithm):
         raise NotImplementedError
 
 
-@contextmanager
-def reported() -> Iterator[None]:
-    """Shows expected failures without a traceback. A cancelled run fails too, so that no script takes it for done."""
-    try:
-        yield
-    except (AftermapError, OSError) as error:
-        raise QgsProcessingException(str(error)) from None
-    except Cancelled:
-        raise QgsProcessingException(tr("Cancelled.")) from None
-
-
 def check_cancelled(feedback: QgsProcessingFeedback) -> None:
     if feedback.isCanceled():
         raise Cancelled
@@ -87,5 +86,9 @@ def check_cancelled(feedback: QgsProcessingFeedback) -> None:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    with TemporaryDirectory(prefix="aftermap-", dir=QgsProcessingUtils.tempFolder()) as folder:
+    folder = mkdtemp(prefix="aftermap-", dir=QgsProcessingUtils.tempFolder())
+    try:
         yield Path(folder)
+    finally:
+        # Windows keeps a file that QGIS still has open. QGIS removes it on leaving.
+        shutil.rmtree(folder, ignore_errors=True)

@@ -103,8 +103,10 @@ class Destination:
         return (self.definition and self.definition.destinationName) or default
 
     def _fill_sink(self, layer: QgsVectorLayer, context: QgsProcessingContext, title: str, style: str) -> str:
+        # A graph leaves out an output that no step uses.
+        parameters = self.parameters if self else {self.name: QgsProcessing.TEMPORARY_OUTPUT}
         sink, result = self.algorithm.parameterAsSink(
-            self.parameters, self.name, context, layer.fields(), layer.wkbType(), layer.crs()
+            parameters, self.name, context, layer.fields(), layer.wkbType(), layer.crs()
         )
         if not (sink.addFeatures(layer.getFeatures(), QgsFeatureSink.Flag.FastInsert) and sink.flushBuffer()):
             raise AftermapError(tr("Could not write the result: {error}").format(error=sink.lastError()))

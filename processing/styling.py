@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 
 from qgis.core import (
-    QgsCoordinateReferenceSystem,
     QgsMapLayer,
     QgsProcessingContext,
     QgsProcessingFeedback,
@@ -53,23 +52,12 @@ class Styler(QgsProcessingLayerPostProcessorInterface):
         self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> None:
         apply_style(layer, self.style)
-        _remake_crs(layer)
         # Copies of an earlier result at this path are out of date now.
         for other in context.project().mapLayers().values() if context.project() else ():
             if other.source() == layer.source() and not other.isEditable():
                 other.reload()
                 other.triggerRepaint()
         _waiting.discard(self)
-
-
-def _remake_crs(layer: QgsMapLayer) -> None:
-    """A CRS without a code that was first read in the background dies with that thread, and then transforms nothing."""
-    if layer.crs().isValid() and not layer.crs().authid():
-        wkt = layer.crs().toWkt(QgsCoordinateReferenceSystem.WktVariant.WKT_PREFERRED)
-        QgsCoordinateReferenceSystem.invalidateCache()
-        # QGIS ignores a CRS that equals the layer's own.
-        layer.setCrs(QgsCoordinateReferenceSystem())
-        layer.setCrs(QgsCoordinateReferenceSystem.fromWkt(wkt))
 
 
 # QGIS keeps only the C++ half of a post-processor alive.

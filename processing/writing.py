@@ -36,6 +36,9 @@ def write_layer(layer: QgsVectorLayer, path: Path, layer_name: str) -> None:
     options.layerOptions = QgsVectorFileWriter.defaultLayerOptions(options.driverName)
     if options.driverName == "GPKG":
         options.layerOptions = [f"FID={key_column(layer)}"]
+    elif options.driverName == "FlatGeobuf":
+        # Its index drops features without a geometry.
+        options.layerOptions = ["SPATIAL_INDEX=NO"]
     elif options.driverName == "CSV":
         # Without the mark, Excel takes UTF-8 for the local code page.
         options.layerOptions = ["WRITE_BOM=YES"]
@@ -60,6 +63,7 @@ def replace_file(layer: QgsVectorLayer, path: Path, style: str) -> None:
     with TemporaryDirectory(prefix=".aftermap-", dir=path.parent) as folder:
         made = Path(folder, path.name)
         write_layer(layer, made, path.stem)
+        _check_complete(made, layer.featureCount())
         made.with_suffix(".qml").write_text(style, encoding="utf-8")
         files = sorted(Path(folder).iterdir(), key=lambda file: file != made)
         # The main file goes first: if it is locked, nothing has changed yet.
@@ -68,6 +72,17 @@ def replace_file(layer: QgsVectorLayer, path: Path, style: str) -> None:
     if path.suffix.lower() == ".shp":
         for suffix in set(STALE_SIDECARS) - {file.suffix for file in files}:
             path.with_suffix(suffix).unlink(missing_ok=True)
+
+
+def _check_complete(path: Path, count: int) -> None:
+    """Some drivers run out of room without a word."""
+    with gdal_errors(tr("Could not write {name}").format(name=path.name)) as checked:
+        if count:
+            dataset = checked(gdal.OpenEx(str(path), gdal.OF_VECTOR))
+            written = sum(1 for index in range(dataset.GetLayerCount()) for _ in dataset.GetLayer(index))
+            dataset = None
+            if written < count:
+                raise RuntimeError(tr("it came out incomplete"))
 
 
 def replace_in_geopackage(layer: QgsVectorLayer, path: Path, layer_name: str, style: str) -> None:

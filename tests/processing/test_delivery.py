@@ -1,4 +1,5 @@
 import gc
+import resource
 import sqlite3
 from contextlib import closing
 
@@ -32,6 +33,8 @@ def squares(*reviews):
 
 
 class Deliver(Algorithm):
+    count = 2
+
     def name(self):
         return "deliver"
 
@@ -45,7 +48,7 @@ class Deliver(Algorithm):
         self.output = Destination(self, parameters, "OUTPUT", context, "squares")
 
     def execute(self, parameters, context, feedback):
-        return {"OUTPUT": self.output.deliver(squares("pending", "pending"), context, feedback, "Two squares")}
+        return {"OUTPUT": self.output.deliver(squares(*["pending"] * self.count), context, feedback, "Two squares")}
 
 
 def deliver(destination, runner=processing.run):
@@ -113,6 +116,22 @@ def test_a_locked_geopackage_keeps_its_layer(tmp_path, monkeypatch):
             deliver(path)
     assert values(path) == ["pending"]
     assert values(deliver(path)) == ["pending", "pending"]
+
+
+@pytest.mark.parametrize("name", ["a.gpkg", "a.shp", "a.geojson", "a.fgb", "a.csv"])
+def test_without_room_the_earlier_output_survives(tmp_path, monkeypatch, name):
+    deliver(tmp_path / name)
+    files = sorted(tmp_path.iterdir())
+    monkeypatch.setattr(Deliver, "count", 3000)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, limits[1]))
+    try:
+        with pytest.raises(QgsProcessingException, match="Could not write"):
+            deliver(tmp_path / name)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert sorted(tmp_path.iterdir()) == files
+    assert values(tmp_path / name) == ["pending", "pending"]
 
 
 def test_a_file_that_is_no_geopackage_is_left_alone(tmp_path):
