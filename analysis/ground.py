@@ -13,7 +13,7 @@ from qgis.core import (
     QgsCoordinateTransform,
     QgsCoordinateTransformContext,
     QgsCsException,
-    QgsFeatureRequest,
+    QgsFeature,
     QgsFeatureSource,
     QgsGeometry,
     QgsMapLayer,
@@ -51,6 +51,8 @@ class Ground:
         self.transforms = transforms
         self.on_earth = is_on_earth(crs)
         self.crs, self.latitude = crs, 0.0
+        # Of a layer without a CRS.
+        self.metres_per_unit = 1.0
         if self.on_earth:
             centre = self._between(crs, crs.toGeographicCrs())(QgsGeometry.fromPointXY(place)).asPoint()
             # Rounded, so that two surveys of one place usually share their grid cells.
@@ -73,9 +75,11 @@ class Ground:
         crs = QgsCoordinateReferenceSystem()
         for source in sources:
             crs = source.sourceCrs()
-            for feature in source.getFeatures(QgsFeatureRequest().setNoAttributes()):
+            for feature in source.getFeatures():
                 if not feature.geometry().isEmpty():
-                    return cls(crs, QgsPointXY(feature.geometry().vertexAt(0)), transforms)
+                    ground = cls(crs, QgsPointXY(feature.geometry().vertexAt(0)), transforms)
+                    ground.metres_per_unit = _stated_scale(feature)
+                    return ground
         if otherwise is not None:
             return cls(otherwise.crs(), otherwise.extent().center(), transforms)
         # Nothing will be measured, so any place in the CRS serves.
@@ -83,11 +87,11 @@ class Ground:
 
     def from_crs(self, crs: QgsCoordinateReferenceSystem) -> Move:
         self._check(crs)
-        return self._between(crs, self.crs) if self.on_earth else _scaling(_metres_per_unit(crs))
+        return self._between(crs, self.crs) if self.on_earth else _scaling(self._unit(crs))
 
     def to_crs(self, crs: QgsCoordinateReferenceSystem) -> Move:
         self._check(crs)
-        return self._between(self.crs, crs) if self.on_earth else _scaling(1 / _metres_per_unit(crs))
+        return self._between(self.crs, crs) if self.on_earth else _scaling(1 / self._unit(crs))
 
     def strike(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         """Degrees from true north, 0 to 180, of the straight lines between rows of x and y."""
@@ -96,6 +100,10 @@ class Ground:
         # Away from the plane's centre, meridians lean towards the pole.
         lean = x / EARTH_RADIUS_M * np.tan(math.radians(self.latitude) + y / EARTH_RADIUS_M / 2) if self.on_earth else 0
         return np.degrees(np.arctan2(east, north) + lean) % 180
+
+    def _unit(self, crs: QgsCoordinateReferenceSystem) -> float:
+        in_metres = QgsUnitTypes.fromUnitToUnitFactor(crs.mapUnits(), Qgis.DistanceUnit.Meters)
+        return float(in_metres) if crs.isValid() else self.metres_per_unit
 
     def _check(self, crs: QgsCoordinateReferenceSystem) -> None:
         if is_on_earth(crs) != self.on_earth:
@@ -122,8 +130,14 @@ class Ground:
         return move
 
 
-def _metres_per_unit(crs: QgsCoordinateReferenceSystem) -> float:
-    return QgsUnitTypes.fromUnitToUnitFactor(crs.mapUnits(), Qgis.DistanceUnit.Meters)
+def _stated_scale(feature: QgsFeature) -> float:
+    """The results of a photo without georeferencing are in pixels, but state their size in metres."""
+    values, shape = feature.attributeMap(), feature.geometry()
+    if values.get("area_m2") and isinstance(values["area_m2"], float) and shape.area():
+        return math.sqrt(abs(values["area_m2"]) / shape.area())
+    if values.get("length_m") and isinstance(values["length_m"], float) and shape.length():
+        return abs(values["length_m"]) / shape.length()
+    return 1.0
 
 
 def _scaling(factor: float) -> Move:

@@ -95,6 +95,10 @@ Folder: {folder}</source>
       <translation>定向程度（0 到 1）</translation>
     </message>
     <message>
+      <source>All files</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>An XYZ or WMS layer needs an extent or a mask.</source>
       <translation>XYZ 或 WMS 图层需要指定范围或掩膜。</translation>
     </message>
@@ -1021,6 +1025,10 @@ The assessed area shows which ground was looked at.</source>
       <translation>开始复核</translation>
     </message>
     <message>
+      <source>Starting the engine.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Strike</source>
       <translation>走向</translation>
     </message>
@@ -1381,6 +1389,10 @@ The assessed area shows which ground was looked at.</source>
       <translation>被影像边缘截断</translation>
     </message>
     <message>
+      <source>it came out incomplete</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>km</source>
       <translation>千米</translation>
     </message>
@@ -1421,8 +1433,8 @@ The assessed area shows which ground was looked at.</source>
       <translation>无法编辑 {layer}。其文件是否为只读？</translation>
     </message>
     <message>
-      <source>{layer} has no CRS, so its units are taken as metres.</source>
-      <translation>{layer} 没有坐标系，因此其单位按米计。</translation>
+      <source>{layer} has no CRS. Its scale is taken from area_m2 or length_m, or else as metres.</source>
+      <translation>{layer} 没有坐标系。其比例按 area_m2 或 length_m 推算，否则按米计。</translation>
     </message>
     <message>
       <source>{layer} has no field named damage, so it is not a layer of graded buildings.</source>

@@ -66,6 +66,10 @@ class Inputs:
     ) -> None:
         self.algorithm, self.parameters, self.context = algorithm, parameters, context
         self.opened: list[QgsFeatureSource] = []
+        # While a graph holds a GeoPackage open, QGIS does not see the layers that the engine adds to it.
+        for layer in context.temporaryLayerStore().mapLayers().values():
+            if layer.providerType() == "ogr":
+                layer.reload()
 
     def one(self, name: str, kind: Qgis.GeometryType, usual: str) -> QgsFeatureSource | None:
         sources = self.many(name, kind, usual)
@@ -97,7 +101,11 @@ class Inputs:
             name = source.sourceName()
             feedback.pushInfo(tr("Objects in {layer}: {count:,}.").format(count=source.featureCount(), layer=name))
             if not source.sourceCrs().isValid():
-                feedback.pushWarning(tr("{layer} has no CRS, so its units are taken as metres.").format(layer=name))
+                feedback.pushWarning(
+                    tr("{layer} has no CRS. Its scale is taken from area_m2 or length_m, or else as metres.").format(
+                        layer=name
+                    )
+                )
 
     def _open(self, value: object, name: str, kind: Qgis.GeometryType) -> QgsFeatureSource:
         source = QgsProcessingUtils.variantToSource(value, self.context)

@@ -47,20 +47,22 @@ def rose_chart(rose: Rose) -> str:
 
 
 def bar_chart(labels: Sequence[str], counts: Sequence[int], colours: Sequence[str], caption: str = "") -> str:
-    pitch, base = 400 / len(labels), 164 if caption else 180
+    """With one label more than there are bars, the labels stand between them."""
+    pitch, base = 370 / len(counts), 164 if caption else 180
     size = min(13, pitch / 3.2)
     parts = [_line([(0, base), (400, base)], MUTED), _text(200, 198, caption, 12, MUTED)]
-    for number, (label, count, colour) in enumerate(zip(labels, counts, colours)):
-        height, x = (base - 20) * count / max(*counts, 1), pitch * (number + 0.5)
+    for number, label in enumerate(labels):
+        parts.append(_text(15 + pitch * (number + (len(labels) == len(counts)) / 2), base + 16, label, size))
+    for number, (count, colour) in enumerate(zip(counts, colours)):
+        height, x = (base - 20) * count / max(*counts, 1), 15 + pitch * (number + 0.5)
         box = f'x="{x - pitch * 0.36:.1f}" y="{base - height:.1f}" width="{pitch * 0.72:.1f}" height="{height:.1f}"'
         parts += [f'<rect {box} fill="{colour}"/>', _text(x, base - height - 5, f"{count:,}", size)]
-        parts.append(_text(x, base + 16, label, size))
     return _svg(400, 204, parts)
 
 
 def length_chart(lengths: np.ndarray) -> str:
     edges, counts = length_classes(lengths)
-    labels = [f"<{edge:g}" for edge in edges[1:]]
+    labels = [f"{edge:g}" for edge in edges]
     return bar_chart(labels, counts, [ACCENT] * len(counts), tr("Traces by length (m)"))
 
 

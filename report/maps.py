@@ -69,9 +69,12 @@ def _scale_bar(sheet: Sheet, item: QgsLayoutItemMap, box: QRectF, metres_across:
     bar = QgsLayoutItemScaleBar(sheet.layout)
     bar.setLinkedMap(item)
     bar.setStyle("Single Box")
-    bar.setUnits(Qgis.DistanceUnit.Kilometers if step >= 1000 else Qgis.DistanceUnit.Meters)
+    # The map's own units are the only ones that a photo without a CRS has.
+    per_metre = item.extent().width() / metres_across
+    bar.setUnits(Qgis.DistanceUnit.Unknown)
     bar.setUnitLabel(tr("km") if step >= 1000 else tr("m"))
-    bar.setUnitsPerSegment(step / 1000 if step >= 1000 else step)
+    bar.setUnitsPerSegment(step * per_metre)
+    bar.setMapUnitsPerScaleBarUnit(per_metre * (1000 if step >= 1000 else 1))
     bar.setNumberOfSegmentsLeft(0)
     bar.setNumberOfSegments(2)
     bar.setHeight(1.2)

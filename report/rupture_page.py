@@ -17,9 +17,10 @@ STYLE = f"""
 body {{ font: 15px/1.5 system-ui, sans-serif; color: {INK}; max-width: 860px; margin: 2em auto; padding: 0 1em }}
 h2 {{ border-bottom: 1px solid {RULE}; margin-top: 1.6em }}
 p {{ color: {MUTED} }}
-section {{ display: flex; flex-wrap: wrap; gap: 1em 3em; align-items: center }}
+section {{ display: flex; flex-wrap: wrap; align-items: center }}
 svg {{ max-width: 100%; height: auto }}
 svg text {{ font-family: inherit }}
+section svg {{ margin-right: 3em }}
 table {{ border-collapse: collapse }}
 td {{ padding: .2em 0 .2em 2em; border-bottom: 1px solid {RULE}; text-align: right }}
 td:first-child {{ padding-left: 0; text-align: left }}

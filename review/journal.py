@@ -74,8 +74,8 @@ class Journal:
 
     def _commit(self) -> Step:
         edits = self.layer.editBuffer()
-        changed = self._stored({*edits.changedAttributeValues(), *edits.changedGeometries()})
-        step = Step(changed, self._stored(set(edits.deletedFeatureIds())), [])
+        changed, deleted = {*edits.changedAttributeValues(), *edits.changedGeometries()}, set(edits.deletedFeatureIds())
+        step = Step(self._stored(changed - deleted), self._stored(deleted), [])
 
         def note(_: str, features: list[QgsFeature]) -> None:
             step.added += [feature.id() for feature in features]

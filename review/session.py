@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from qgis.core import QgsField, QgsGeometry, QgsPointXY, QgsVectorLayer
+from qgis.core import QgsField, QgsGeometry, QgsVectorLayer
 
 from ..analysis.features import word
 from ..analysis.ground import Ground
@@ -108,8 +108,9 @@ class Session:
 
     def save(self) -> list[int]:
         """The ids of the objects that this added."""
+        unsaved = list(self.layer.editBuffer().addedFeatures())
         step = self.journal.save()
-        self._refresh(step.ids)
+        self._refresh(step.ids + unsaved)
         return step.added
 
     def _decide(self, values: dict[str, Any]) -> None:
@@ -174,7 +175,8 @@ class Session:
     def measures(self, geometry: QgsGeometry) -> dict[str, float]:
         if geometry.isEmpty():
             return {}
-        ground = Ground(self.layer.crs(), QgsPointXY(geometry.vertexAt(0)), self.layer.transformContext())
+        # The stored objects, since those being edited do not state their size yet.
+        ground = Ground.under([self.layer.dataProvider(), self.layer], self.layer.transformContext())
         flat = ground.from_crs(self.layer.crs())(geometry)
         if self.objects.are_buildings:
             return {"area_m2": round(flat.area(), 2)}

@@ -95,7 +95,8 @@ class Tuning(QObject):
             name, parameters = self.steps.send(results)
         except StopIteration as done:
             self._end(done.value)
-        except AftermapError as error:
+        except (AftermapError, RuntimeError) as error:
+            # The second is what a layer raises that was removed from the project meanwhile.
             self._end(str(error))
         else:
             algorithm = QgsApplication.processingRegistry().algorithmById(f"aftermap:{name}")

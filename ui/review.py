@@ -128,7 +128,7 @@ class ReviewPanel(QgsDockWidget):
             **dict.fromkeys(("Return", "Enter", "C"), partial(self._do, Session.confirm)),
             **dict.fromkeys(("X", "Del"), partial(self._do, Session.reject)),
             **dict.fromkeys(("Z", "Ctrl+Z"), partial(self._do, Session.undo)),
-            **{str(number + 1): partial(self._do, _grade, number) for number in range(9)},
+            **{str(number + 1): partial(self._do, self._grade, number) for number in range(9)},
             "Left": partial(self._do, Session.step, -1),
             "Right": partial(self._do, Session.step, 1),
             "D": partial(self._do, self._draw),
@@ -217,6 +217,10 @@ class ReviewPanel(QgsDockWidget):
             self.shown = self.session.layer.selectedFeatureIds()[0]
             self._do(Session.show, self.shown)
 
+    def _grade(self, session: Session, number: int) -> None:
+        if self.view and number < len(self.view.grades):
+            session.grade(self.view.grades[number].name)
+
     def _draw(self, session: Session) -> None:
         session.journal.edit()
         self.iface.setActiveLayer(session.layer)
@@ -227,11 +231,6 @@ class ReviewPanel(QgsDockWidget):
         node = self.project.layerTreeRoot().findLayer(session.layer)
         if node:
             node.setItemVisibilityChecked(not node.itemVisibilityChecked())
-
-
-def _grade(session: Session, number: int) -> None:
-    if session.objects.are_buildings and number < len(session.objects.classes):
-        session.grade(session.objects.classes[number])
 
 
 def _set_form(layer: QgsVectorLayer, mode: Qgis.AttributeFormSuppression) -> Qgis.AttributeFormSuppression:

@@ -39,7 +39,7 @@ class TuningDialog(QDialog):
         self.area.setExceptedLayerList([session.layer])
         self.area.setAllowEmptyLayer(True, tr("The whole orthophoto"))
         self.area.setLayer(None)
-        self.minutes = QDoubleSpinBox(minimum=0.1, maximum=600, decimals=1, value=5)
+        self.minutes = QDoubleSpinBox(minimum=0.01, maximum=600, decimals=2, value=5)
         self.model = QgsFileWidget()
         self.model.setFilter("*.safetensors")
         self.model.lineEdit().setPlaceholderText(tr("The default model"))

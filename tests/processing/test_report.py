@@ -11,7 +11,6 @@ from qgis.core import (
     QgsLayoutExporter,
     QgsLayoutItemLabel,
     QgsLayoutItemManualTable,
-    QgsLayoutItemScaleBar,
     QgsPointXY,
     QgsProcessingException,
     QgsProject,
@@ -96,7 +95,20 @@ def test_the_scale_bar_is_true_in_web_mercator_without_an_ellipsoid(report):
     ruler.setEllipsoid("WGS84")
     extent = view.extent()
     across = ruler.measureLine(*(QgsPointXY(x, extent.yMinimum()) for x in (extent.xMinimum(), extent.xMaximum())))
-    assert isinstance(bar, QgsLayoutItemScaleBar) and view.scale() == pytest.approx(across / 0.18, 1e-3)
+    assert (extent.width(), bar.mapUnitsPerScaleBarUnit()) == pytest.approx((across, 1), 1e-4)
+
+
+def test_a_photo_without_georeferencing_has_true_sizes_and_no_kmz(run, project, tmp_path):
+    gdal.GetDriverByName("GTiff").Create(str(tmp_path / "photo.tif"), 2000, 1000, 3)
+    houses = buildings([(box(100, -300, 200, 200), "severe", {"area_m2": 100.0})], crs="", at=False)
+    files = {"OUTPUT": str(tmp_path / "photo.pdf"), "KMZ": str(tmp_path / "photo.kmz")}
+    layout = project.layoutManager().layoutByName(
+        run("report", INPUT=str(tmp_path / "photo.tif"), BUILDINGS=houses, **files)["LAYOUT"]
+    )
+    assert ["Severe", "1", "100%", "100 m²"] in tables(layout) and "5 cm pixels" in words(layout)
+    bar = layout.itemById("map scale")
+    assert (bar.unitsPerSegment(), bar.mapUnitsPerScaleBarUnit()) == pytest.approx((200, 20))
+    assert not (tmp_path / "photo.kmz").exists()
 
 
 def test_not_assessed_is_not_none_found(report, tmp_path):

@@ -11,6 +11,7 @@ from review_window import window as window
 
 from aftermap.processing.delivery import holds_reviews
 from aftermap.processing.styling import apply_style, bundled_style
+from aftermap.review.journal import Journal
 from aftermap.review.remap import KEY, pending_footprints, regrade_pending, replace_pending
 
 VILLAGE = [
@@ -117,6 +118,7 @@ def test_edits_with_other_tools_count_as_reviewed_and_can_be_undone(window, vill
     village.beginEditCommand("by hand")
     village.changeGeometry(1, areas([box(0, 0, 20, 10)]).getFeature(1).geometry())
     village.changeAttributeValue(2, village.fields().lookupField("damage"), "severe")
+    village.changeAttributeValue(3, village.fields().lookupField("damage"), "severe")
     village.deleteFeature(3)
     QgsApplication.processEvents()
     assert len(on_disk(village)) == 4, "not in the middle of an edit"
@@ -126,6 +128,14 @@ def test_edits_with_other_tools_count_as_reviewed_and_can_be_undone(window, vill
     window.press("Z")
     assert records(village.source()) == before
     assert village.getFeature(1).geometry().area() == pytest.approx(100, 0.01)
+
+
+def test_edits_made_before_the_review_are_saved_with_it(window, tmp_path):
+    layer = saved(buildings(VILLAGE), tmp_path / "village.gpkg")
+    layer.startEditing()
+    Journal(layer).add(areas([box(400, 0)]).getFeature(1).geometry(), {"damage": "severe"})
+    window.review(layer)
+    assert on_disk(layer)[4:] == [("severe", "added")] and window.panel.view.progress.text() == "1 of 5 reviewed"
 
 
 def test_ruptures_come_longest_first_and_a_drawn_one_is_measured(window, tmp_path):

@@ -30,7 +30,7 @@ def judge_training(monkeypatch, worse):
 def fine_tune(window, keep_outlines=False, cancel=False):
     def answer():
         dialog = QgsApplication.activeModalWidget()
-        dialog.minutes.setValue(0.1)
+        dialog.minutes.setValue(0.02)
         dialog.keep.setChecked(keep_outlines)
         QTest.keyClick(dialog, Qt.Key.Key_Return)
 
