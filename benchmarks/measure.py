@@ -8,8 +8,8 @@ from importlib import import_module
 from pathlib import Path
 
 from ..cli.commands import parse
+from ..cli.process import prepare_process
 from ..engine.feedback import Feedback
-from ..engine.memory import keep_freed_memory
 
 
 def peak_megabytes() -> float:
@@ -20,7 +20,7 @@ def peak_megabytes() -> float:
 
 
 if __name__ == "__main__":
-    keep_freed_memory()
+    prepare_process()
     for module in ("pipeline", "mosaic"):
         import_module(f"..engine.{module}", __package__)
     arguments = parse(sys.argv[1:])

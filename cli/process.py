@@ -10,6 +10,8 @@ from ..engine.memory import keep_freed_memory
 def prepare_process() -> None:
     _use_utf8()
     keep_freed_memory()
+    # Otherwise torch's threads spin while they wait, and starve each other on a busy machine.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
 def _use_utf8() -> None:

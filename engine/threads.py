@@ -1,5 +1,6 @@
 """Runs blocks on this machine's cores."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -15,7 +16,7 @@ import torch
 from .blocks import BLOCK, BlockResult, Work
 from .devices import MAX_BATCH
 from .feedback import Feedback
-from .grid import Window
+from .grid import ANCHOR, Window
 
 Item = TypeVar("Item")
 # Starts a block, and how many may be under way or waiting to be collected.
@@ -23,8 +24,9 @@ Runner = tuple[Callable[[Window], Future[BlockResult]], int]
 
 # Each block under way holds its network's feature maps. Further cores share the work within blocks.
 MAX_CPU_BLOCKS = 8
-# Larger blocks waste less on halos, but only a few of them fit in memory at once.
-FEW_CORES = 3
+# Larger blocks waste less on halos. This many bytes, counting one number a pixel over all the blocks under way,
+# come to about 1 GB of feature maps.
+PIXEL_BYTES = 20_000_000
 POLL_SECONDS = 0.1
 
 
@@ -34,7 +36,11 @@ def usable_cores() -> int:
 
 
 def block_side(work: Work) -> int:
-    return work.predictor.network.block if usable_cores() <= FEW_CORES else min(work.predictor.network.block, BLOCK)
+    predictor = work.predictor
+    if predictor.device.type != "cpu":
+        return min(BLOCK, predictor.network.block)
+    with_halo = math.sqrt(PIXEL_BYTES / predictor.dtype.itemsize / min(usable_cores(), MAX_CPU_BLOCKS))
+    return min(max(int(with_halo - 2 * work.task.halo) // ANCHOR * ANCHOR, BLOCK // 2), predictor.network.block)
 
 
 @contextmanager

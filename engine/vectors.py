@@ -51,15 +51,13 @@ def read_layer(source: str | Path) -> Layer:
     path, name = split_layer(source)
     try:
         name = name or _only_layer(path)
-        meta, _, wkb, columns = pyogrio.raw.read(
-            path, layer=name, max_features=MAX_FEATURES + 1, datetime_as_string=True
-        )
+        if pyogrio.read_info(path, layer=name, force_feature_count=True)["features"] > MAX_FEATURES:
+            raise AftermapError(f"{source} has more than {MAX_FEATURES:,} features. Cut out the surveyed area.")
+        meta, _, wkb, columns = pyogrio.raw.read(path, layer=name, datetime_as_string=True)
     except (DataSourceError, DataLayerError) as error:
         raise AftermapError(f"{source} cannot be read as a vector layer: {error}") from error
     if wkb is None:
         raise AftermapError(f"{source} is a table without geometries.")
-    if len(wkb) > MAX_FEATURES:
-        raise AftermapError(f"{source} has more than {MAX_FEATURES:,} features. Cut out the surveyed area.")
     fields = {
         str(field): _restored(values, dtype, partial(_without_nulls, path, name, field))
         for field, values, dtype in zip(meta["fields"], columns, meta["dtypes"], strict=True)

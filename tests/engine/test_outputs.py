@@ -16,7 +16,7 @@ import shapely
 from orthophotos import UTM
 from pyproj import CRS
 
-from aftermap.engine import delivery, geopackage, outputs
+from aftermap.engine import delivery, geopackage, outputs, vectors
 from aftermap.engine.ground import reproject
 from aftermap.engine.outputs import STYLES, LayerOutput
 from aftermap.engine.vectors import read_layer
@@ -117,6 +117,16 @@ def test_values_without_a_common_type_become_text_and_none_is_cut_short(tmp_path
         output.add(layer.geometries, layer.fields)
         with pytest.raises(AftermapError, match="note has text too long"):
             output.deliver()
+
+
+def test_a_layer_past_the_limit_or_one_of_several_unnamed_is_refused(tmp_path, monkeypatch):
+    deliver(path := tmp_path / "a.gpkg")
+    monkeypatch.setattr(vectors, "MAX_FEATURES", 2)
+    with pytest.raises(AftermapError, match="more than 2 features"):
+        read_layer(path)
+    deliver(f"{path}|layername=second", 1)
+    with pytest.raises(AftermapError, match="several layers"):
+        read_layer(path)
 
 
 def test_other_layers_survive_in_a_geopackage_that_is_open_elsewhere(tmp_path):
