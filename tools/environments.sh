@@ -37,7 +37,7 @@ create_qgis() {
   fi
   say "Installing QGIS from conda-forge in $prefix."
   rm -rf "$prefix"
-  "$conda" env create --quiet --yes --prefix "$prefix" --file "$file"
+  "$conda" env create --yes --prefix "$prefix" --file "$file"
 }
 
 # What `conda activate` does, whichever of the three made the environment.

@@ -1,6 +1,7 @@
 # Installs what dist/ holds outside the checkout, as users do, and maps the orthophoto $1. `./run prove` sources this.
 
 ortho=$(cd "$(dirname "$1")" && pwd -P)/$(basename "$1")
+older=${2:-3.34}
 version=$(sed -n 's/^version=//p' "$root/metadata.txt")
 need_engine
 uv=$(uv_program)
@@ -54,7 +55,7 @@ prove_pip() {
 "$python" -P "$root/cli/launch.py" buildings "$ortho" -o checkout.gpkg
 prove_qgis 3.44 --TORCH="${AFTERMAP_TORCH:-auto}" --OUTPUT="$work/bundle.zip"
 check qgis-3.44
-prove_qgis 3.34 --BUNDLE="$work/bundle.zip"
-check qgis-3.34
+prove_qgis "$older" --BUNDLE="$work/bundle.zip"
+check "qgis-$older"
 prove_pip wheel "$root/dist/aftermap-$version-py3-none-any.whl"
 prove_pip git "git+$("$python" -I -c 'import pathlib, sys; print(pathlib.Path(sys.argv[1]).as_uri())' "$root")"

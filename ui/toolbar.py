@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from qgis.core import Qgis
-from qgis.gui import QgisInterface
+from qgis.gui import QgisInterface, QgsMessageBarItem
 from qgis.PyQt import sip
 from qgis.PyQt.QtWidgets import QAction, QDialog, QPushButton
 
@@ -29,6 +29,7 @@ class Toolbar:
         self.actions: list[QAction] = []
         # Called when the plugin is unloaded.
         self.cleanups: list[Callable[[], object]] = []
+        self.offer: QgsMessageBarItem | None = None
         self.panel: ReviewPanel | None = None
         one_click = partial(run_on_active_layer, iface, self.ensure_engine)
         self.add(tr("Map the active layer and make a report"), one_click, "oneclick")
@@ -44,17 +45,17 @@ class Toolbar:
     def _offer_setup(self) -> None:
         """For those who start from the toolbox, where an algorithm cannot open a dialog."""
         bar = self.iface.messageBar()
-        message = bar.createMessage("Aftermap", tr("The engine has to be installed before the first map."))
+        self.offer = bar.createMessage("Aftermap", tr("The engine has to be installed before the first map."))
         button = QPushButton(tr("Set up the engine…"))
+        button.clicked.connect(lambda: self.show(SetupDialog))
+        self.offer.layout().addWidget(button)
+        bar.pushWidget(self.offer, Qgis.MessageLevel.Info, 0)
+        self.cleanups.append(self._withdraw_offer)
 
-        def withdraw() -> None:
-            if not sip.isdeleted(message):
-                bar.popWidget(message)
-
-        button.clicked.connect(lambda: self.ensure_engine() and withdraw())
-        message.layout().addWidget(button)
-        bar.pushWidget(message, Qgis.MessageLevel.Info, 0)
-        self.cleanups.append(withdraw)
+    def _withdraw_offer(self) -> None:
+        if self.offer is not None and not sip.isdeleted(self.offer):
+            self.iface.messageBar().popWidget(self.offer)
+        self.offer = None
 
     def add(self, text: str, slot: Callable[[], object], icon_name: str | None = None) -> QAction:
         """A menu entry, and with an icon also a button."""
@@ -77,6 +78,8 @@ class Toolbar:
         dialog = kind(self.iface.mainWindow())
         dialog.exec()
         dialog.deleteLater()
+        if engine_python() is not None:
+            self._withdraw_offer()
 
     def open_algorithm(self, identifier: str, parameters: dict[str, object] | None = None) -> None:
         from processing import execAlgorithmDialog
