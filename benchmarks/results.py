@@ -1,4 +1,6 @@
-"""Times the summary, rupture statistics, report and review panel on generated results. Runs in QGIS's Python.
+"""Times the summary, rupture statistics, report and review panel on generated results.
+
+    ./run qgis_python benchmarks/results.py [COUNT...]
 
 Prints a Markdown table of CPU and wall-clock seconds for each number of objects given (10,000 and 100,000 by default).
 """

@@ -96,7 +96,7 @@ Folder: {folder}</source>
     </message>
     <message>
       <source>All files</source>
-      <translation type="unfinished" />
+      <translation>所有文件</translation>
     </message>
     <message>
       <source>An XYZ or WMS layer needs an extent or a mask.</source>
@@ -311,6 +311,10 @@ Rejected buildings do not count. A building in two overlapping orthophotos count
       <translation>裂缝概率</translation>
     </message>
     <message>
+      <source>Cracks shorter than 12 pixels or much narrower than one are missed, and so are openings wider than about 40 pixels. At 10 cm only large fissures show.</source>
+      <translation>短于 12 个像元或远窄于 1 个像元的裂缝会漏检，宽于约 40 个像元的张口也会漏检。像元为 10 厘米时只能看到大裂缝。</translation>
+    </message>
+    <message>
       <source>Damage</source>
       <translation>震害等级</translation>
     </message>
@@ -431,6 +435,10 @@ Rejected buildings do not count. A building in two overlapping orthophotos count
       <translation>其他地表破裂图层</translation>
     </message>
     <message>
+      <source>Gaps between boulders, ragged furrows and the shadows of low banks can give false lines.</source>
+      <translation>巨石间的缝隙、不规则的垄沟和低矮土坎的阴影可能造成误检。</translation>
+    </message>
+    <message>
       <source>Give a result and a reference.</source>
       <translation>请提供结果和参考数据。</translation>
     </message>
@@ -463,6 +471,10 @@ The zone is divided along strike into windows. Its main trace passes the most cr
     <message>
       <source>Graded buildings</source>
       <translation>已定级的建筑物</translation>
+    </message>
+    <message>
+      <source>Grades describe damage that shows from above, and are no safety inspection. A pancaked building, or one with cracked walls, can look intact.</source>
+      <translation>等级仅反映从空中可见的破坏，不是安全鉴定。楼层塌叠或墙体开裂的建筑物可能看似完好。</translation>
     </message>
     <message>
       <source>Grades the buildings of a layer that you have, such as OpenStreetMap or a cadastre, as intact, slight, severe or collapsed. Their shapes and fields are kept. The pixels may be from 1 to 50 cm.
@@ -525,6 +537,18 @@ For a computer without a network, write an offline bundle on a computer of the s
     <message>
       <source>Intact</source>
       <translation>基本完好</translation>
+    </message>
+    <message>
+      <source>It cannot tell what opened a crack: rock joints, old road cracks, drying cracks and landslide cracks are traced too.</source>
+      <translation>模型无法判断裂缝的成因：岩石节理、旧的路面裂缝、干裂和滑坡裂缝也会被追踪。</translation>
+    </message>
+    <message>
+      <source>It finds dark, open cracks. Scarps without a shadow, mole tracks, crumbled zones and cracks under plants, water or deep shade are missed, so an empty map does not show that the ground is unbroken.</source>
+      <translation>模型识别的是深色的张开裂缝。没有阴影的陡坎、挤压鼓包、破碎带，以及植被、水面或浓重阴影下的裂缝会漏检，因此图上空白并不说明地面没有破裂。</translation>
+    </message>
+    <message>
+      <source>It has seen real damage only on low-rise houses in western China. On the apartment blocks of Islahiye, by satellite, it misses about half of the collapses. On a new event, review a sample and fine-tune.</source>
+      <translation>模型见过的真实震害仅限于中国西部的低层房屋。在伊斯拉希耶公寓楼的卫星影像上，约一半的倒塌被漏检。用于新的地震时，请抽样复核并微调。</translation>
     </message>
     <message>
       <source>It is not real. It stays in the layer, but no longer counts.</source>
@@ -663,6 +687,10 @@ Its print layout is added to the project (Project ▸ Layouts), where you can ed
     <message>
       <source>Names with commas between them, instead of the four grades.</source>
       <translation>以逗号分隔的名称，用来代替四个等级。</translation>
+    </message>
+    <message>
+      <source>Neighbouring grades are often confused, most of all intact with slight and slight with severe.</source>
+      <translation>相邻等级常被混淆，尤其是基本完好与轻微破坏、轻微破坏与严重破坏。</translation>
     </message>
     <message>
       <source>New model</source>
@@ -831,6 +859,10 @@ The assessed area shows which ground was looked at.</source>
     <message>
       <source>Partly assessed</source>
       <translation>部分评估</translation>
+    </message>
+    <message>
+      <source>Paved yards, bridges, solar fields, large tents and greenhouses can be taken for buildings, and building sites, scrap yards and cluttered roofs for collapses.</source>
+      <translation>硬化院落、桥梁、光伏电站、大型帐篷和温室可能被当作建筑物；工地、废品场和堆满杂物的屋顶可能被当作倒塌。</translation>
     </message>
     <message>
       <source>Petals in half of the rose</source>
@@ -1013,6 +1045,10 @@ The assessed area shows which ground was looked at.</source>
       <translation>破裂带包含的裂缝长度比例 (%)</translation>
     </message>
     <message>
+      <source>Sheds under about 15 m² are often missed. Houses that share walls may be merged, and large or many-winged roofs split. A heap of rubble that spans several plots is not divided truly.</source>
+      <translation>小于约 15 m² 的棚屋常被漏检。共用墙体的房屋可能被合并，大型或多翼的屋顶可能被拆分。跨越多个宅基地的废墟无法正确划分。</translation>
+    </message>
+    <message>
       <source>Slight</source>
       <translation>轻微破坏</translation>
     </message>
@@ -1026,7 +1062,11 @@ The assessed area shows which ground was looked at.</source>
     </message>
     <message>
       <source>Starting the engine.</source>
-      <translation type="unfinished" />
+      <translation>正在启动引擎。</translation>
+    </message>
+    <message>
+      <source>Straight, even cracks, such as those along the joints of a concrete road, may be taken for wires and left out.</source>
+      <translation>平直均匀的裂缝（如沿混凝土路面接缝的裂缝）可能被当作电线而遗漏。</translation>
     </message>
     <message>
       <source>Strike</source>
@@ -1377,6 +1417,14 @@ The assessed area shows which ground was looked at.</source>
       <translation>分区（如村庄）</translation>
     </message>
     <message>
+      <source>`confidence` was calibrated on Ludian and Banepa, and is too high on imagery unlike them.</source>
+      <translation>置信度是在鲁甸和巴内帕的数据上校准的，在与之不同的影像上会偏高。</translation>
+    </message>
+    <message>
+      <source>`confidence` was calibrated on drawn and road cracks. It is too high where a survey holds few cracks or none.</source>
+      <translation>置信度是在合成裂缝和路面裂缝上校准的，在裂缝很少或没有裂缝的测区会偏高。</translation>
+    </message>
+    <message>
       <source>auto: CUDA if there is an NVIDIA card. cpu: the smallest. standard: the package index's own.</source>
       <translation>auto：有 NVIDIA 显卡时使用 CUDA。cpu：体积最小。standard：软件包索引自带的版本。</translation>
     </message>
@@ -1390,7 +1438,7 @@ The assessed area shows which ground was looked at.</source>
     </message>
     <message>
       <source>it came out incomplete</source>
-      <translation type="unfinished" />
+      <translation>写出的内容不完整</translation>
     </message>
     <message>
       <source>km</source>

@@ -34,7 +34,12 @@ class OneClick(QgsProcessingModelAlgorithm):
         # Later steps need these layers, but QGIS passes nothing for an output that was left out or skipped.
         defaults = {output.name(): output.defaultValue() for output in self.destinationParameterDefinitions()}
         missing = {name: value for name, value in defaults.items() if value and not parameters.get(name)}
-        return dict(super().processAlgorithm({**parameters, **missing}, context, feedback))
+        results: Parameters = super().processAlgorithm({**parameters, **missing}, context, feedback)
+        for name in defaults:
+            if context.willLoadLayerOnCompletion(results.get(name) or ""):
+                details = context.layerToLoadOnCompletionDetails(results[name])
+                details.name = tr(details.name)
+        return results
 
     def name(self) -> str:
         return "oneclick"

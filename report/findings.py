@@ -85,7 +85,11 @@ class Findings:
     @cached_property
     def worst_zones(self) -> list[Zone]:
         """Those with the most severe and collapsed buildings."""
-        return sorted(self.zones, key=lambda zone: -sum(each.damage in HEAVY for each in zone.buildings))[:ZONES_LISTED]
+
+        def rank(zone: Zone) -> tuple[int, int]:
+            return -sum(building.damage in HEAVY for building in zone.buildings), -len(zone.buildings)
+
+        return sorted(self.zones, key=rank)[:ZONES_LISTED]
 
     @property
     def models(self) -> list[str]:

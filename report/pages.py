@@ -138,7 +138,7 @@ class Pages:
 
     def _reliability(self) -> None:
         sheet, findings = self.sheet, self.findings
-        sheet.heading(tr("How far to trust this map"), 25)
+        sheet.heading(tr("How far to trust this map"), 30 + 45 * len(findings.models[:2]))
         for line in [*wording.gaps(findings), *wording.review_status(findings)]:
             sheet.paragraph(line)
         if corrected := wording.corrected_totals(findings):
@@ -156,7 +156,7 @@ class Pages:
             sheet.paragraph(tr("Model: {name}").format(name=model), bold=True)
             unknown = [tr("Its limits are not known here. Give the model's file to the report to list them.")]
             for limit in cards[model].limits if model in cards else unknown:
-                sheet.paragraph(f"– {limit}", 8)
+                sheet.paragraph(f"– {tr(limit).replace('`', '')}", 8)
         if not findings.models:
             sheet.paragraph(tr("The layers do not name the model that made them."))
 

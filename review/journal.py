@@ -6,6 +6,7 @@ run from replacing the layer.
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -89,5 +90,5 @@ class Journal:
             )
         return step
 
-    def _stored(self, ids: set[int]) -> list[QgsFeature]:
+    def _stored(self, ids: Collection[int]) -> list[QgsFeature]:
         return list(self.layer.dataProvider().getFeatures(QgsFeatureRequest().setFilterFids(list(ids)))) if ids else []

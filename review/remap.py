@@ -22,7 +22,7 @@ SHORTEST_REST_M = 1.0
 
 def has_own_fields(session: Session) -> bool:
     """The sign of footprints that the user brought."""
-    ours = {*building_fields(session.objects.classes), *RUPTURE_FIELDS, SAMPLE_FIELD}
+    ours = {*building_fields(session.objects.classes), *RUPTURE_FIELDS, SAMPLE_FIELD, "fid"}
     keys = session.layer.primaryKeyAttributes()
     return any(name not in ours for index, name in enumerate(session.layer.fields().names()) if index not in keys)
 

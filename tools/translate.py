@@ -11,14 +11,16 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
-ROOT = Path(__file__).parents[1]
+from aftermap import ROOT
+from aftermap.cards import bundled_models, read_card
+
 CONTEXT = "aftermap"
 SOURCES = ("*.py", "analysis/*.py", "i18n/*.py", "processing/*.py", "report/*.py", "review/*.py", "ui/*.py")
 DESCRIPTIONS = ".//Option[@name='{}']/Option/Option[@name='description']"
 
 
 def texts() -> list[str]:
-    """Every literal given to `tr`, the legends of the bundled styles and the parameters of the graph."""
+    """Every literal given to `tr`, the styles' legends, the graph's parameters and the bundled models' limits."""
     found = []
     for path in sorted(path for pattern in SOURCES for path in ROOT.glob(pattern)):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
@@ -29,6 +31,7 @@ def texts() -> list[str]:
     for path in sorted(ROOT.glob("processing/*.model3")):
         for section in ("parameterDefinitions", "outputs"):
             found += [each.get("value") for each in ElementTree.parse(path).iterfind(DESCRIPTIONS.format(section))]
+    found += [limit for path in bundled_models().values() for limit in read_card(path).limits]
     return sorted({text for text in found if isinstance(text, str) and any(char.isalpha() for char in text)})
 
 

@@ -55,7 +55,7 @@ class ReviewPanel(QgsDockWidget):
         self.setUserVisible(True)
 
     def start(self) -> None:
-        layer = self.layers.currentLayer()
+        layer = self._chosen()
         try:
             if layer is None or (needs_saving(layer) and not self._save(layer)):
                 return
@@ -161,9 +161,9 @@ class ReviewPanel(QgsDockWidget):
         self.keys.active = session is not None
         self.layers.setEnabled(session is None)
         self.switch.setText(tr("Finish") if session else tr("Start the review"))
-        self.switch.setEnabled(self.layers.currentLayer() is not None)
+        self.switch.setEnabled(self._chosen() is not None)
         self.hint.setVisible(session is None)
-        self.hint.setText(_hint(self.layers.currentLayer()))
+        self.hint.setText(_hint(self._chosen()))
         self.tuning.serve(session)
         current = session.current if session else None
         feature = session.layer.getFeature(current) if session and current is not None else None
@@ -174,6 +174,11 @@ class ReviewPanel(QgsDockWidget):
         self.shown = current
         if self.view:
             self.view.refresh(feature)
+
+    def _chosen(self) -> QgsVectorLayer | None:
+        """The list holds a new layer for a moment before it is sorted out."""
+        layer = self.layers.currentLayer()
+        return layer if can_review(layer) else None
 
     def _list_layers(self) -> None:
         self.layers.setExceptedLayerList(

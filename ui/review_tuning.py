@@ -38,7 +38,7 @@ class TuningDialog(QDialog):
         self.area.setFilters(QgsMapLayerProxyModel.Filter.PolygonLayer)
         self.area.setExceptedLayerList([session.layer])
         self.area.setAllowEmptyLayer(True, tr("The whole orthophoto"))
-        self.area.setLayer(None)
+        self.area.setCurrentIndex(0)
         self.minutes = QDoubleSpinBox(minimum=0.01, maximum=600, decimals=2, value=5)
         self.model = QgsFileWidget()
         self.model.setFilter("*.safetensors")

@@ -79,7 +79,7 @@ def test_the_report_gives_totals_maps_pictures_and_limits(report, tmp_path):
         assert row in tables(layout)
     text = words(layout)
     for phrase in "3 (60%)", "2.01 ha assessed", "2 of 6 reviewed (33%)", "1 Collapsed", "3 Severe", *card.limits:
-        assert " ".join(phrase.split()) in text
+        assert phrase.replace("`", "") in text
     assert all(layout.itemById(name) for name in ("map legend", "map scale", "map north", "rose", "grades chart"))
     green, red = np.array([40, 140, 40]), np.array([140, 10, 60])
     assert colour_at(layout, 75, 95) == pytest.approx(0.7 * red + 0.3 * green, abs=4)

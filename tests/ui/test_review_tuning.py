@@ -31,13 +31,15 @@ def fine_tune(window, keep_outlines=False, cancel=False):
     def answer():
         dialog = QgsApplication.activeModalWidget()
         dialog.minutes.setValue(0.02)
+        offered.extend([dialog.keep.isChecked(), dialog.area.currentText()])
         dialog.keep.setChecked(keep_outlines)
         QTest.keyClick(dialog, Qt.Key.Key_Return)
 
-    box = window.panel.tuning
+    box, offered = window.panel.tuning, []
     ended = QSignalSpy(box.ended)
     QTimer.singleShot(0, answer)
     QTest.mouseClick(box.button, Qt.MouseButton.LeftButton)
+    assert offered == [False, "The whole orthophoto"]
     if cancel:
         QTest.mouseClick(box.button, Qt.MouseButton.LeftButton)
     assert len(ended) or ended.wait(600_000)
