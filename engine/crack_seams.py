@@ -26,7 +26,7 @@ class Stretch:
 
 
 def stretches_within(points: np.ndarray, corner: np.ndarray, far_corner: np.ndarray) -> Iterator[Stretch]:
-    inside = ((points[:, :2] >= corner) & (points[:, :2] < far_corner)).all(1)
+    inside = np.logical_and.reduce((points[:, :2] >= corner) & (points[:, :2] < far_corner), 1)
     padded = np.concatenate([[[np.nan] * 2], points[:, :2], [[np.nan] * 2]])
     for start, stop in pairwise([0, *(np.flatnonzero(np.diff(inside)) + 1), len(points)]):
         if inside[start]:

@@ -88,7 +88,7 @@ def _without_spurs(paths: list[np.ndarray], radii: np.ndarray) -> list[np.ndarra
         spurs.update(sorted(loose, key=lambda index: len(paths[index]))[: max(len(ends) - 2, 0)])
     paths = [path for index, path in enumerate(paths) if index not in spurs]
     pairs = [ends for ends in _meetings(_tips(paths)).values() if len(ends) == 2]
-    return _strung(paths, {**dict(pairs), **{other: one for one, other in pairs}})
+    return _strung(paths, {end: other for pair in pairs for end, other in (pair, pair[::-1])})
 
 
 def _merged_crossings(paths: list[np.ndarray], radii: np.ndarray) -> tuple[list[np.ndarray], list[Pixel]]:

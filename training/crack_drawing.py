@@ -57,9 +57,9 @@ def crack_layer(
         clods = _sunlit(mottle(random, shape, random.uniform(2, 5)), random)
         relief += clods * nearby * np.maximum(mottle(random, shape, 40) + 0.5, 0) * random.uniform(0.03, 0.17)
     growth = np.zeros_like(hollow)
-    if random.random() < 0.25 * weathering:
+    if random.random() < 0.35 * weathering:
         tufts = np.clip(mottle(random, shape, 60) + 0.6 * mottle(random, shape, 3), 0, 1)
-        growth = np.minimum(cv2.GaussianBlur(hollow, (0, 0), 1.4) * 3, 0.9) * tufts * thin
+        growth = np.minimum(cv2.GaussianBlur(hollow, (0, 0), random.uniform(1.2, 2.5)) * 4, 0.9) * tufts * thin
     return as_layer(
         1 - (1 - shadow) * (1 + np.minimum(relief, 0)), relief * (1 - hollow), growth, shrunk(label) * shows
     )

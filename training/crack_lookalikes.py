@@ -9,9 +9,9 @@ from .crack_shapes import direction, log_uniform, mottle, walk
 
 def lookalike_layer(random: np.random.Generator, size: int) -> np.ndarray:
     kinds = (_wires, _ruts, _crops, _stones, _bushes, _straw, _shadows, _stains)
-    layer = kinds[random.choice(len(kinds), p=[0.13, 0.13, 0.13, 0.17, 0.12, 0.07, 0.08, 0.17])](random, size)
+    layer = kinds[random.choice(len(kinds), p=[0.09, 0.1, 0.1, 0.3, 0.12, 0.07, 0.08, 0.14])](random, size)
     # On rough ground even a straight shadow has a frayed edge.
-    fraying = np.float32(random.uniform(0, 0.3))
+    fraying = np.float32(random.uniform(0, 0.15))
     y, x = (axis + fraying * mottle(random, axis.shape, 3) for axis in np.indices((size, size), np.float32))
     return cv2.remap(layer, x, y, cv2.INTER_LINEAR)
 
@@ -32,7 +32,7 @@ def _wires(random: np.random.Generator, size: int) -> np.ndarray:
     for _ in range(random.integers(3, 7)):
         path, width = _smooth_path(random, size, log_uniform(random, 40, 3 * size)), log_uniform(random, 0.6, 7)
         tone, step = random.uniform(70, 240), _sun(random) * random.uniform(6, 30)
-        for copy in range(random.choice([1, 1, 2, 3])):
+        for copy in range(random.choice([1, 1, 1, 3])):
             stroke(dark, path + copy * step, width, tone)
         if random.random() < 0.3:
             stroke(light, path + _sun(random) * width, width, random.uniform(60, 200))
@@ -52,7 +52,7 @@ def _rows(random: np.random.Generator, size: int, count: int) -> np.ndarray:
 
 def _crops(random: np.random.Generator, size: int) -> np.ndarray:
     """Stubble and ploughland in hard light: ragged shadows, strung out in rows."""
-    rows = cv2.GaussianBlur(_rows(random, size, random.choice([2, 6, 60, 60])), (0, 0), 1)
+    rows = cv2.GaussianBlur(_rows(random, size, random.choice([12, 60, 60])), (0, 0), 1)
     blotches = mottle(random, rows.shape, random.uniform(1.5, 3)) + 0.7 * mottle(random, rows.shape, 6)
     relief = (blotches * random.uniform(0.3, 0.7) - rows * random.uniform(0.4, 1.1) + 0.2) * random.uniform(0.4, 0.9)
     return as_layer(np.minimum(-relief, 0.85), relief / 2)
@@ -60,10 +60,10 @@ def _crops(random: np.random.Generator, size: int) -> np.ndarray:
 
 def _ruts(random: np.random.Generator, size: int) -> np.ndarray:
     """Wheel tracks and furrows: parallel, evenly spaced and grainy."""
-    counts = [2, 2, 2, 4] if random.random() < 0.6 else [40]
+    counts = [2, 2] if random.random() < 0.35 else [40]
     grooves = np.max([_rows(random, size, count) for count in counts], 0)
-    depth = cv2.GaussianBlur(grooves, (0, 0), random.uniform(0.5, 2))
-    depth *= np.maximum(1 + random.uniform(0.1, 0.6) * mottle(random, depth.shape, random.uniform(2, 6)), 0)
+    depth = cv2.GaussianBlur(grooves, (0, 0), random.uniform(1, 2.2))
+    depth *= np.maximum(1 + random.uniform(0.1, 0.4) * mottle(random, depth.shape, random.uniform(2, 6)), 0)
     depth *= random.uniform(0.15, 0.55)
     return as_layer(depth, (shifted(depth, _sun(random) * 3) - depth) * random.random())
 

@@ -53,7 +53,7 @@ def opened(random: np.random.Generator, path: np.ndarray, width: float, depth: f
 
 
 def crack_pattern(random: np.random.Generator, size: int) -> list[Crack]:
-    pattern = (_belts, _fissures, _joints)[random.choice(3, p=[0.48, 0.22, 0.3])]
+    pattern = (_belts, _fissures, _joints)[random.choice(3, p=[0.43, 0.17, 0.4])]
     cracks = pattern(random, size)
     return cracks + [_branch(random, crack) for crack in cracks for _ in range(random.poisson(len(crack.path) / 300))]
 

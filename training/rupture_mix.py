@@ -116,7 +116,7 @@ class RuptureMix:
         layer = layers[random.integers(len(layers))]
         centre = random.uniform(0.27, 0.73, 2) * len(layer)
         matrix = cv2.getRotationMatrix2D(tuple(centre), random.uniform(0, 360), random.uniform(0.85, 1.2))
-        matrix[:, 2] += self.size / 2 - centre
+        matrix[:, 2] = matrix[:, 2] + self.size / 2 - centre
         return cv2.warpAffine(layer, matrix, (self.size, self.size), borderMode=cv2.BORDER_REFLECT)
 
 

@@ -14,7 +14,7 @@ from ...engine.tasks import Predict, Tile
 from ..loop import Sampler
 
 # The pairs of floor and tip that are tried.
-LEVELS = tuple(product((0.3, 0.45), (0.45, 0.6, 0.7, 0.8)))
+LEVELS = tuple(product((0.3, 0.4), (0.5, 0.6, 0.7)))
 # A false line sends someone into the field, while a missed one usually lies beside others that were found.
 FALSE_COST = 3
 # A point this many pixels from a crack is on it.
@@ -73,7 +73,7 @@ def run_trials(
     sound_megapixels = 0.0
     for _ in range(scenes):
         pixels, cracks, _ = sample(random)
-        tile, sound = Tile(pixels, pixels.any(2), 0, 0, 0), not cracks.any()
+        tile, sound = Tile(pixels, pixels.max(2) > 0, 0, 0, 0), not cracks.any()
         probability = predict(pixels)[0][..., 0]
         near = cv2.dilate(cracks.view(np.uint8), np.ones((2 * TOLERANCE - 1,) * 2, np.uint8))
         sound_megapixels += sound * np.count_nonzero(tile.valid) / 1e6

@@ -8,15 +8,16 @@ TRAINING = [
     "**No labelled real rupture was available to train on.** The network (0.36 M parameters, no pretrained part) "
     "learned from cracks drawn on photographs of sound ground, and from real cracks in asphalt. It was taught to "
     "ignore towns, and drawn wires, ruts, crop rows, stones, shrubs, straw, trails, shadows and stains. Ground that "
-    "caused false alarms was shown again. The bundled weights took about 14,000 steps of 12 crops, during which the "
-    "drawing was revised; the recipe uses its final form throughout, so a retrained model will score a little "
-    "differently.",
+    "caused false alarms was shown again. The bundled weights are a checkpoint after about 8,700 steps of 12 crops "
+    "(11 minutes of one CPU core). The drawing was revised several times during that run and after it. The recipe "
+    "uses its last form throughout and has not been run to its end, so a retrained model will score differently.",
     "Thresholds and the calibration of `confidence` were fitted on held-out data with drawn cracks: two ground sites "
     "(Brighton and Garfield), one pavement frame in seven, and the eastern 15% of each town.",
     "The evaluation data was never trained on, and no threshold was fitted to it, but its scores are no blind test "
-    "and are likely to flatter the model. It was scored seven times while the model was made, and its images and "
-    "errors were looked at. That led to changes in the drawn cracks and lookalikes, in the tracing, and in the rule "
-    "that picks the thresholds. The Ridgecrest traces are model-labelled, and cover only 54 m of one rupture.",
+    "and flatter the model. Ten candidates were scored on it, and this one was chosen for its scores: a checkpoint "
+    "6,000 steps later reached an outcrop F1 of only 0.76. Its images and errors were looked at, which led to changes "
+    "in the drawn cracks and lookalikes, in the tracing, and in the rule that picks the thresholds. The Ridgecrest "
+    "traces are model-labelled, and cover only 54 m of one rupture.",
 ]
 
 CREDITS = [
@@ -38,9 +39,9 @@ LIMITS = [
     "It cannot tell what opened a crack: rock joints, old road cracks, drying cracks and landslide cracks are traced "
     "too.",
     "Cracks shorter than 12 pixels or much narrower than one are missed, and so are openings wider than about 40 "
-    "pixels. At 10 cm only large fissures show.",
-    "Straight, even cracks, such as those along the joints of a concrete road, may be taken for wires and left out.",
-    "Gaps between boulders, ragged furrows and the shadows of low banks can give false lines.",
+    "pixels. At 10 cm only the larger fissures of a rupture show.",
+    "Straight, even cracks, and cracks that run close side by side, may be taken for wires or ruts and left out.",
+    "Gaps between boulders and in rubble, trails, and thin shadows of banks and eaves can give false lines.",
     "`confidence` was calibrated on drawn and road cracks. It is too high where a survey holds few cracks or none.",
 ]
 

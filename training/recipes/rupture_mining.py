@@ -57,7 +57,7 @@ def _false_pixels(alarm: np.ndarray, cracks: np.ndarray) -> int:
 
 
 def _turned(scene: Scene, random: np.random.Generator) -> Scene:
-    turns, step = random.integers(4), random.choice([-1, 1])
+    turns, step = int(random.integers(4)), random.choice([-1, 1])
     planes = {
         name: np.ascontiguousarray(np.rot90(getattr(scene.crop, name), turns)[::step])
         for name in ("pixels", "valid", "known", "objects")

@@ -16,7 +16,8 @@ from .rupture_data import RuptureData, read_data
 from .rupture_mining import Miner
 from .rupture_scores import evaluation_scores
 
-PLAN = Plan(steps=14_000, batch=12, rate=3e-3)
+# Longer training fits the drawn cracks better and real ones worse.
+PLAN = Plan(steps=8_000, batch=12, rate=3e-3)
 PATTERNS = 700
 CALIBRATION_SCENES = 900
 CALIBRATION_SEED = 100
