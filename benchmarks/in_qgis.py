@@ -1,5 +1,6 @@
 """Runs inside QGIS's Python: a small job to warm the engine, the same again, and a large one, as the toolbox would."""
 
+import gc
 import json
 import os
 import sys
@@ -15,7 +16,7 @@ from qgis.core import (
     QgsProject,
     QgsRasterLayer,
 )
-from qgis.PyQt.QtCore import QEventLoop, QTimer
+from qgis.PyQt.QtCore import QEvent, QEventLoop, QTimer
 
 from .. import classFactory
 from ..processing.environment import record_engine
@@ -41,19 +42,22 @@ def timed_run(ortho: str, output: Path) -> dict[str, float]:
     return {"wall": ticks[-1] - ticks[0], "stall": max(ticks[i + 1] - ticks[i] for i in range(len(ticks) - 1))}
 
 
-def main(engine_python: str, small: str, large: str) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(AFTERMAP_HOME=folder, QT_QPA_PLATFORM="offscreen")
-        application = QgsApplication([], False, folder)
-        application.initQgis()
-        record_engine(Path(engine_python))
-        plugin = classFactory(None)
-        plugin.initProcessing()
-        runs = {"first": small, "second": small, "large": large}
-        print(json.dumps({name: timed_run(ortho, Path(folder, f"{name}.gpkg")) for name, ortho in runs.items()}))
-        plugin.unload()
-        application.exitQgis()
+def measure(folder: str, engine_python: str, small: str, large: str) -> None:
+    record_engine(Path(engine_python))
+    plugin = classFactory(None)
+    plugin.initProcessing()
+    runs = {"first": small, "second": small, "large": large}
+    print(json.dumps({name: timed_run(ortho, Path(folder, f"{name}.gpkg")) for name, ortho in runs.items()}))
+    plugin.unload()
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(AFTERMAP_HOME=home, QT_QPA_PLATFORM="offscreen")
+        application = QgsApplication([], False, home)
+        application.initQgis()
+        measure(home, *sys.argv[1:])
+        # QGIS's objects have to go before the application does.
+        application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        gc.collect()
+        application.exitQgis()

@@ -25,8 +25,7 @@ class AssessedOutput(LayerOutput):
         self._parts: list[shapely.Geometry] = []
 
     def take(self, block: BlockResult) -> None:
-        if block.assessed:
-            self._parts.append(block.assessed)
+        self._parts += block.assessed
 
     def finish(self) -> None:
         if self._parts:

@@ -78,7 +78,7 @@ class Bands:
         if values.dtype.kind == "f":
             valid = _both(valid, np.asarray(np.isfinite(values).all(axis=2)))
         if self.nodata is not None and (self.palette is not None or self.nodata not in AMBIGUOUS_NODATA):
-            valid = _both(valid, np.not_equal(values, self.nodata).any(axis=2))
+            valid = _both(valid, np.asarray((values != self.nodata).any(axis=2)))
         return values, valid
 
 

@@ -1,7 +1,8 @@
 """Cuts a grid into blocks, and does one block's work: read, network, objects. Blocks know nothing of each other."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +18,9 @@ from .imagery import Imagery
 from .tasks import Objects, Task, Tile
 
 BLOCK = 1024
+# What one more run of a network costs, in pixels.
+RUN_PIXELS = 150_000
+_ORIGIN = Window(0, 0, 0, 0)
 
 
 def plan_blocks(wanted: shapely.Geometry, side: int = BLOCK, offset: int = 0) -> list[Window]:
@@ -32,14 +36,39 @@ def plan_blocks(wanted: shapely.Geometry, side: int = BLOCK, offset: int = 0) ->
     return [Window(whole.x + column * width, whole.y + row * height, width, height) for row, column in touched]
 
 
+def cover(filled: np.ndarray, within: Window, halo: int) -> list[Window]:
+    """Windows around the filled cells of a block, counted in cells of ANCHOR pixels.
+
+    A survey's edge or a flight along a fault leaves much of a block empty, so it is cut wherever that saves work.
+    """
+    core = _shrunk(filled, within)
+    if core.empty or filled[core.inside(_ORIGIN)].all():
+        return [] if core.empty else [core]
+    x, y, width, height = core
+    halves = [(Window(x, y, cut, height), Window(x + cut, y, width - cut, height)) for cut in range(1, width)]
+    halves += [(Window(x, y, width, cut), Window(x, y + cut, width, height - cut)) for cut in range(1, height)]
+
+    def cost(parts: Iterable[Window]) -> int:
+        sizes = (_shrunk(filled, part)[2:] for part in parts)
+        return sum((across * ANCHOR + 2 * halo) * (down * ANCHOR + 2 * halo) + RUN_PIXELS for across, down in sizes)
+
+    best = min(halves, key=cost)
+    return [window for half in best for window in cover(filled, half, halo)] if cost(best) < cost([core]) else [core]
+
+
+def _shrunk(filled: np.ndarray, window: Window) -> Window:
+    x, y, width, height = cv2.boundingRect(filled[window.inside(_ORIGIN)])
+    return Window(window.x + x, window.y + y, width, height)
+
+
 @dataclass
 class BlockResult:
     objects: Objects = field(default_factory=Objects)
     pieces: list[Any] = field(default_factory=list)
     assessed_pixels: int = 0
-    # On request: the assessed part in grid pixels, and where the first map lies, with 0 for "not assessed".
-    assessed: shapely.Geometry | None = None
-    probability: tuple[Window, np.ndarray] | None = None
+    # On request: the assessed parts in grid pixels, and the first map with its place and 0 for "not assessed".
+    assessed: list[shapely.Geometry] = field(default_factory=list)
+    probability: list[tuple[Window, np.ndarray]] = field(default_factory=list)
     seconds: dict[str, float] = field(default_factory=dict)
 
 
@@ -58,46 +87,56 @@ class Work:
     with_probability: bool = False
 
     def run(self, block: Window, check: Callable[[], None] = lambda: None) -> BlockResult:
-        clock = [time.perf_counter()]
-        tile = self._read(block, check)
-        clock.append(time.perf_counter())
-        if tile is None:
-            return BlockResult(seconds={"read": clock[1] - clock[0]})
-        check()
-        maps = self.predictor(tile.pixels)
-        clock.append(time.perf_counter())
-        check()
-        result = BlockResult(*self.task.find(tile, maps))
-        self._describe(result, tile, maps[0])
-        clock.append(time.perf_counter())
-        result.seconds = dict(zip(("read", "network", "objects"), np.diff(clock).tolist(), strict=True))
+        result = BlockResult()
+        with timing(result.seconds, "read"):
+            tiles = self._read(block, check)
+        for tile in tiles:
+            check()
+            with timing(result.seconds, "network"):
+                maps = self.predictor(tile.pixels)
+            check()
+            with timing(result.seconds, "objects"):
+                objects, pieces = self.task.find(tile, maps)
+                result.objects += objects
+                result.pieces += pieces
+                self._describe(result, tile, maps[0])
         return result
 
-    def _read(self, block: Window, check: Callable[[], None]) -> Tile | None:
-        """The block with its halo, shrunk to the imagery in it."""
+    def _read(self, block: Window, check: Callable[[], None]) -> list[Tile]:
+        """The parts of the block that have imagery, each with its halo."""
         halo = self.task.halo
         window = block.grown(halo)
         pixels, valid = self.imagery.read(self.grid, window, check)
         if self.reach is not None:
             valid &= _covered(self.reach, window)
-        x, y, width, height = cv2.boundingRect(valid[block.inside(window)].view(np.uint8))
-        if not width:
-            return None
-        core = Window.around(Window(block.x + x, block.y + y, width, height).bounds, ANCHOR)
-        part = core.grown(halo).inside(window)
-        return Tile(np.ascontiguousarray(pixels[part]), valid[part].copy(), core.x - halo, core.y - halo, halo)
+        rows, columns = block.height // ANCHOR, block.width // ANCHOR
+        filled = valid[block.inside(window)].reshape(rows, ANCHOR, -1).any(1).reshape(rows, columns, ANCHOR).any(2)
+        tiles = []
+        for cells in cover(np.asarray(filled, np.uint8), Window(0, 0, columns, rows), halo):
+            x, y, width, height = (count * ANCHOR for count in cells)
+            place = Window(block.x + x, block.y + y, width, height).grown(halo)
+            part = place.inside(window)
+            tiles.append(Tile(np.ascontiguousarray(pixels[part]), valid[part].copy(), place.x, place.y, halo))
+        return tiles
 
     def _describe(self, result: BlockResult, tile: Tile, first_map: np.ndarray) -> None:
         core = Window(tile.x, tile.y, *tile.valid.shape[::-1]).grown(-tile.halo)
         assessed = tile.valid[tile.core]
         if self.area is not None:
             assessed = assessed & _covered(self.area, core)
-        result.assessed_pixels = int(np.count_nonzero(assessed))
-        if self.with_assessed and result.assessed_pixels:
-            result.assessed = outline(assessed, core)
+        result.assessed_pixels += int(np.count_nonzero(assessed))
+        if self.with_assessed and assessed.any():
+            result.assessed.append(outline(assessed, core))
         if self.with_probability:
             probability = cv2.resize(first_map[..., 0], tile.valid.shape[::-1])[tile.core]
-            result.probability = core, np.maximum(probability, 1) * assessed
+            result.probability.append((core, np.maximum(probability, 1) * assessed))
+
+
+@contextmanager
+def timing(seconds: dict[str, float], stage: str) -> Iterator[None]:
+    start = time.perf_counter()
+    yield
+    seconds[stage] = seconds.get(stage, 0) + time.perf_counter() - start
 
 
 def _covered(shape: shapely.Geometry, window: Window) -> np.ndarray:

@@ -89,6 +89,8 @@ def replace_layer(database: sqlite3.Connection, layer: str) -> None:
 
 
 def _drop(database: sqlite3.Connection, layer: str) -> None:
+    if not field_names(database, layer):
+        return
     query = "SELECT table_name, column_name FROM main.gpkg_geometry_columns WHERE lower(table_name) = lower(?)"
     for table, column in database.execute(query, (layer,)).fetchall():
         database.execute(f"DROP TABLE IF EXISTS main.{quoted(f'rtree_{table}_{column}')}")

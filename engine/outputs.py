@@ -23,8 +23,8 @@ from .vectors import split_layer
 
 STYLES = Path(__file__).parents[1] / "styles"
 DRIVERS = {".gpkg": "GPKG", ".shp": "ESRI Shapefile", ".geojson": "GeoJSON", ".json": "GeoJSON", ".fgb": "FlatGeobuf"}
-# What an earlier Shapefile may have left that would not fit the new one.
-SHAPEFILE_LEFTOVERS = (".qix", ".sbn", ".sbx", ".prj", ".qpj")
+# What an earlier file may have left beside it that would not fit the new one.
+LEFTOVERS = {"ESRI Shapefile": (".qix", ".sbn", ".sbx", ".prj", ".qpj"), "GPKG": ("-wal", "-shm", "-journal")}
 # By these an earlier result is told from a layer of the user's that happens to have the default name.
 OWN_FIELDS = {"uid", "review", "model", "source"}
 SHAPEFILE_TEXT = 254
@@ -93,8 +93,8 @@ class LayerOutput(Output):
                 self._merge()
             else:
                 self._check_destination()
-                leftovers = SHAPEFILE_LEFTOVERS if self._driver == "ESRI Shapefile" else ()
-                self.move_in(self._files, map(self.path.with_suffix, leftovers))
+                base = self.path.with_suffix("") if self._driver == "ESRI Shapefile" else self.path
+                self.move_in(self._files, [Path(f"{base}{ending}") for ending in LEFTOVERS.get(self._driver, ())])
 
     def _exists(self) -> bool:
         return self.path.is_file() and self.path.stat().st_size > 0

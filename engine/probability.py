@@ -39,8 +39,7 @@ class ProbabilityOutput(Output):
         super().__exit__()
 
     def take(self, block: BlockResult) -> None:
-        if block.probability:
-            window, values = block.probability
+        for window, values in block.probability:
             left, top, right, bottom = (inside := window.overlap(self._grid.window)).bounds
             self._places.append(((top, bottom), (left, right)))
             self._total += int(values[inside.inside(window)].sum())

@@ -1,17 +1,16 @@
 """Takes any task over the imagery, block by block, and closes the seams between blocks."""
 
-import time
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
 import shapely
 
 from ..errors import AftermapError
-from .blocks import BlockResult, Work, plan_blocks
+from .blocks import BlockResult, Work, plan_blocks, timing
 from .devices import choose_device, load_predictor
 from .feedback import Feedback
 from .grid import Window
@@ -84,11 +83,8 @@ class Sweep:
                 yield objects, BlockResult()
             self.feedback.progress(0.99 * (index + 1) / len(blocks))
 
-    @contextmanager
-    def timing(self, stage: str) -> Iterator[None]:
-        start = time.perf_counter()
-        yield
-        self.seconds[stage] += time.perf_counter() - start
+    def timing(self, stage: str) -> AbstractContextManager[None]:
+        return timing(self.seconds, stage)
 
     def forget(self) -> None:
         """Call this once the result is safe. Until then, the same run would resume from its finished blocks."""

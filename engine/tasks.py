@@ -40,6 +40,12 @@ class Objects:
     geometries: np.ndarray = field(default_factory=lambda: np.empty(0, object))
     fields: dict[str, np.ndarray] = field(default_factory=dict)
 
+    def __add__(self, other: "Objects") -> "Objects":
+        if not len(self.geometries) or not len(other.geometries):
+            return self if len(self.geometries) else other
+        fields = {name: np.concatenate([values, other.fields[name]]) for name, values in self.fields.items()}
+        return Objects(np.concatenate([self.geometries, other.geometries]), fields)
+
 
 class Task(Protocol[Piece]):
     """Built as `Task(card, pixel_m, confidence)`; without a confidence, the card's own threshold applies."""

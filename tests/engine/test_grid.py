@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from orthophotos import PLACE, UTM, village, write
 from pyproj import CRS, Geod, Transformer
 
-from aftermap.engine.blocks import plan_blocks
+from aftermap.engine.blocks import cover, plan_blocks
 from aftermap.engine.finishing import strikes
 from aftermap.engine.grid import ANCHOR, Window, working_grid
 from aftermap.engine.ground import Ground, moved, reproject
@@ -106,3 +106,15 @@ def test_strike_is_axial_and_ignores_a_zigzag(degrees):
     (strike,) = strikes(Ground(UTM).to_metres(np.array([line])))
     assert 0 <= strike <= 180
     assert (strike - degrees + 90) % 180 == pytest.approx(90, abs=0.1)
+
+
+@quick
+@given(st.floats(0, 180), st.integers(1, 12), st.integers(-12, 12))
+def test_a_corridor_through_a_block_is_covered_once(degrees, width, aside):
+    rows, columns = np.mgrid[-12:12, -12:12]
+    filled = np.abs(rows * np.cos(np.radians(degrees)) + columns * np.sin(np.radians(degrees)) - aside) < width
+    covered, whole = np.zeros(filled.shape, int), Window(0, 0, 24, 24)
+    for window in cover(filled.astype(np.uint8), whole, 96):
+        covered[window.inside(whole)] += 1
+    assert covered.max() <= 1 and covered[filled].all()
+    assert covered.sum() <= 2 * filled.sum() + 200

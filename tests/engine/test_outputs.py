@@ -12,8 +12,9 @@ from pathlib import Path
 import numpy as np
 import pyogrio
 import pytest
+import rasterio
 import shapely
-from orthophotos import UTM
+from orthophotos import UTM, village, write
 from pyproj import CRS
 
 from aftermap.engine import delivery, geopackage, outputs, vectors
@@ -246,6 +247,23 @@ def test_a_shapefile_with_one_locked_part_stays_whole(tmp_path, monkeypatch):
     with pytest.raises(AftermapError, match="in use"):
         deliver(path, 5)
     assert contents(tmp_path) == before
+
+
+def test_files_that_an_earlier_output_left_are_removed(tmp_path):
+    for name in ("a.qix", "a.gpkg-wal"):
+        (tmp_path / name).write_text("stale")
+    deliver(tmp_path / "a.shp")
+    deliver(tmp_path / "a.gpkg")
+    assert b"stale" not in contents(tmp_path).values()
+
+
+def test_a_layer_joins_a_geopackage_that_holds_a_raster(tmp_path):
+    path = write(tmp_path / "ortho.gpkg", village()[:, :64, :64], driver="GPKG")
+    assert len(deliver(path).geometries) == 3
+    with pytest.raises(AftermapError, match="raster or table called ortho"):
+        deliver(f"{path}|layername=ortho")
+    with rasterio.open(path) as raster:
+        assert raster.read(1).all()
 
 
 def test_only_the_scratch_of_dead_runs_is_cleared(tmp_path):

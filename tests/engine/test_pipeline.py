@@ -27,14 +27,15 @@ from pyproj import CRS
 from rasterio.features import rasterize
 
 from aftermap.cards import model_path
-from aftermap.engine import mosaic
+from aftermap.engine import blocks, mosaic
 from aftermap.engine.bands import Bands
 from aftermap.engine.blocks import Work
+from aftermap.engine.devices import Predictor
 from aftermap.engine.ground import moved, reproject
 from aftermap.engine.imagery import Orthophoto
 from aftermap.engine.pipeline import Destinations, map_imagery
 from aftermap.engine.sweep import Options
-from aftermap.engine.vectors import read_layer
+from aftermap.engine.vectors import Layer, read_layer
 from aftermap.errors import AftermapError, Cancelled
 from aftermap.models.files import load_model, save_model
 from aftermap.schema import RUPTURE_FIELDS, building_fields
@@ -92,12 +93,36 @@ def test_a_crack_longer_than_a_block_is_one_line(cracked, tmp_path):
     assert cut_up.fields["length_m"].max() == pytest.approx(whole.fields["length_m"].max(), rel=0.02)
 
 
+@pytest.mark.parametrize("task", ["buildings", "ruptures"])
+def test_cutting_a_half_empty_block_does_not_show(task, tmp_path, monkeypatch):
+    scenes = {
+        "buildings": (np.tile(village()[:, ::2, ::2], (1, 2, 2)), PLACE @ Affine.scale(2)),
+        "ruptures": (cracked_ground(), FINE_PLACE),
+    }
+    rows, columns = np.indices(scenes[task][0].shape[1:])
+    path = write(tmp_path / "a.tif", *scenes[task], mask=np.abs(rows - 384 + (columns - 384) * 0.5) < 150)
+    sizes, counts = [], []
+    for run_pixels in (10**9, -60_000):
+        monkeypatch.setattr(blocks, "RUN_PIXELS", run_pixels)
+        runs, predict = [], Predictor.__call__
+        with monkeypatch.context() as patch:
+            patch.setattr(
+                Predictor, "__call__", lambda *args, runs=runs, predict=predict: runs.append(1) or predict(*args)
+            )
+            layer, _ = mapped(path, tmp_path / "a.gpkg", task)
+        sizes.append(np.sort(shapely.length(layer.geometries)))
+        counts.append(len(runs))
+    assert counts[0] == 1 < counts[1]
+    assert len(sizes[0]) and sizes[1] == pytest.approx(sizes[0], rel=0.05)
+
+
 def test_neighbouring_extents_share_out_the_whole_runs_buildings(ortho, clean, tmp_path):
     left, bottom, right, top = WHOLE.bounds
     halves = [(left, bottom, left + 33, top), (left + 33, bottom, right, top)]
-    uids = [mapped(ortho, tmp_path / "a.gpkg", extent=half)[0].fields["uid"] for half in halves]
-    assert all(map(len, uids))
-    assert sorted(np.concatenate(uids)) == sorted(clean.fields["uid"])
+    west, east = (mapped(ortho, tmp_path / "a.gpkg", extent=half)[0] for half in halves)
+    assert len(west.geometries) and len(east.geometries)
+    fields = {name: np.r_[west.fields[name], east.fields[name]] for name in clean.fields}
+    assert_same(Layer(np.r_[west.geometries, east.geometries], fields, UTM, "Polygon"), clean, iou=0.9, share=1)
 
 
 def test_a_mask_in_another_crs_limits_the_map_and_the_assessed_area(ortho, clean, tmp_path):
