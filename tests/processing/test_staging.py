@@ -1,4 +1,5 @@
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -18,6 +19,8 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QEventLoop
 from qgis_layers import NORTH, SIDE, UTM, WEST, assert_same
 
+# Older GDALs crash when they warp in threads that come and go.
+RENDERER = ThreadPoolExecutor(1)
 WORLD = 20037508.342789244
 EXTENT = f"{WEST},{WEST + SIDE},{NORTH - SIDE},{NORTH} [EPSG:32647]"
 CAPABILITIES = """<WMS_Capabilities version="1.3.0" xmlns:xlink="http://www.w3.org/1999/xlink"><Capability><Request>
@@ -42,6 +45,9 @@ def server(scenes, fault=None):
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
+            RENDERER.submit(self.serve).result()
+
+        def serve(self):
             query = {name.upper(): value for name, value in parse_qsl(urlsplit(self.path).query)}
             if query.get("REQUEST") == "GetCapabilities":
                 return self.answer(200, "text/xml", CAPABILITIES.format(url=url).encode())
