@@ -53,8 +53,12 @@ class Labelled(Algorithm):
             advanced=True,
         )
 
+    def text(self, parameters: Parameters, name: str, context: QgsProcessingContext) -> str:
+        """QGIS by itself reads a script's NULL as "0"."""
+        return self.parameterAsString(parameters, name, context) if parameters.get(name) else ""
+
     def options(self, parameters: Parameters, context: QgsProcessingContext, *switches: str) -> list[str]:
-        texts = {name: self.parameterAsString(parameters, name, context) for name in ("FIELD", "GRADES", "CLASSES")}
+        texts = {name: self.text(parameters, name, context) for name in ("FIELD", "GRADES", "CLASSES")}
         chosen = [f"--{name.lower()}" for name in switches if self.parameterAsBoolean(parameters, name, context)]
         return [*(f"--{name.lower()}={text}" for name, text in texts.items() if text), *chosen]
 

@@ -78,11 +78,11 @@ class Train(Labelled):
     def _add_advanced(self) -> None:
         folder = QgsProcessingParameterFile.Behavior.Folder
         architectures = sorted({read_card(path).architecture for path in bundled_models().values()})
+        # QGIS refuses a value that matches no filter, and a bundled model's name has no suffix.
+        names_too = f"{_model_files()};;{tr('All files')} (*)"
         advanced = [
             (
-                QgsProcessingParameterFile(
-                    "MODEL", tr("Model to start from"), optional=True, fileFilter=_model_files()
-                ),
+                QgsProcessingParameterFile("MODEL", tr("Model to start from"), optional=True, fileFilter=names_too),
                 tr("A model file, or a bundled model's name. By default the one for the kind of labels."),
             ),
             (
@@ -107,7 +107,7 @@ class Train(Labelled):
         required_python()
         inputs = Inputs(self, parameters, context)
         self.sources = {"LABELS": open_objects(inputs, "LABELS"), "AREA": inputs.one("AREA", POLYGON, "area")}
-        self.pictures = self.parameterAsFile(parameters, "FOLDER", context)
+        self.pictures = self.text(parameters, "FOLDER", context)
         self.pixel_size = inputs.number("PIXEL_SIZE")
         layer = self.parameterAsRasterLayer(parameters, "INPUT", context)
         if {layer is None, self.sources["LABELS"] is None} != {bool(self.pictures)}:
@@ -117,7 +117,7 @@ class Train(Labelled):
     def execute(
         self, parameters: Parameters, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Parameters:
-        model = self.parameterAsString(parameters, "MODEL", context)
+        model = self.text(parameters, "MODEL", context)
         output = Path(self.parameterAsFileOutput(parameters, "OUTPUT", context)).absolute()
         report = self.parameterAsFileOutput(parameters, "REPORT", context)
         with self.staged(feedback) as (folder, copies):
@@ -125,7 +125,7 @@ class Train(Labelled):
                 "output": output,
                 "report": report and Path(report).absolute(),
                 "model": model and model_path(model).absolute(),
-                "architecture": self.parameterAsString(parameters, "ARCHITECTURE", context),
+                "architecture": self.text(parameters, "ARCHITECTURE", context),
                 "minutes": self.parameterAsDouble(parameters, "MINUTES", context),
                 "device": self.parameterAsEnumString(parameters, "DEVICE", context),
                 "area": copies.get("AREA"),
@@ -153,7 +153,7 @@ class Train(Labelled):
     ) -> tuple[QgsGeometry | None, float]:
         """The area and pixel size to copy, if the engine cannot open the raster itself."""
         labels, area = self.sources["LABELS"], self.sources["AREA"]
-        assert labels is not None
+        assert labels is not None  # nosec B101
         task = RUPTURES if QgsWkbTypes.geometryType(labels.wkbType()) == LINE else BUILDINGS
         pixel_m = max(read_card(model_path(model or task)).pixel_m[0], FINEST_SERVED_M)
         if complete and area is None and raster.service is None:

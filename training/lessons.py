@@ -64,7 +64,7 @@ def lessons(labelled: LabelledTiles, held: shapely.Geometry, parent: Answers | N
 
 def _damaged(surveys: list[Survey], pixel_m: float, random: np.random.Generator) -> list[Survey]:
     """The user's intact roofs with drawn damage, or a grade that the labels lack is unlearnt for this imagery."""
-    towns = []
+    towns: list[Survey] = []
     for survey in surveys:
         intact = survey.known & (survey.classes == 0)[survey.objects]
         if len(towns) < DAMAGED_TILES and intact.any():

@@ -40,7 +40,15 @@ def test_a_reviewed_memory_layer_gives_a_model_that_maps(run, ortho, feedback):
 
 def test_an_unknown_value_is_named_with_the_users_layer(run, ortho):
     with pytest.raises(QgsProcessingException, match=r"The field level of my labels has values .*'7'"):
-        run("train", INPUT=ortho, LABELS=numbered([1, 7]), FIELD="level", GRADES="1=intact", OUTPUT=TEMPORARY)
+        run(
+            "train",
+            INPUT=ortho,
+            LABELS=numbered([1, 7]),
+            FIELD="level",
+            GRADES="1=intact",
+            MODEL="buildings",
+            OUTPUT=TEMPORARY,
+        )
 
 
 def test_a_folder_goes_to_the_engine_and_excludes_the_layers(run, ortho, tmp_path):
