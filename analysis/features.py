@@ -11,6 +11,7 @@ from ..errors import Cancelled
 from .ground import Ground
 
 Null = type(NULL)
+READING_PERCENT = 40
 
 
 def rows(
@@ -18,12 +19,17 @@ def rows(
 ) -> Iterator[tuple[QgsGeometry, list[Any]]]:
     """Each geometry on the ground, with the values of these fields. A missing field reads as None."""
     indexes = [source.fields().lookupField(name) for name in names]
-    to_ground = ground.from_crs(source.sourceCrs())
-    for feature in source.getFeatures(QgsFeatureRequest().setSubsetOfAttributes([i for i in indexes if i >= 0])):
-        check(feedback)
+    to_ground, total = ground.from_crs(source.sourceCrs()), max(source.featureCount(), 1)
+    request = QgsFeatureRequest().setSubsetOfAttributes([index for index in indexes if index >= 0])
+    for number, feature in enumerate(source.getFeatures(request)):
+        if number % 500 == 499:
+            # On the main thread, this is also what keeps the window alive.
+            feedback.setProgress(max(feedback.progress(), READING_PERCENT * number / total))
+            check(feedback)
         geometry = feature.geometry()
         if not geometry.isEmpty():
-            yield to_ground(geometry), [plain(feature.attribute(i)) if i >= 0 else None for i in indexes]
+            values = [*feature.attributes(), None]
+            yield to_ground(geometry), [plain(values[index]) for index in indexes]
 
 
 def plain(value: Any) -> Any:

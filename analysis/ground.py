@@ -112,6 +112,8 @@ class Ground:
             )
 
     def _between(self, source: QgsCoordinateReferenceSystem, target: QgsCoordinateReferenceSystem) -> Move:
+        if source == target:
+            return lambda geometry: geometry
         transform = QgsCoordinateTransform(source, target, self.transforms)
         # QGIS would silently leave the coordinates as they are.
         if not transform.isValid():

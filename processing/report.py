@@ -101,6 +101,7 @@ class Report(Algorithm):
             pages = Pages(own, findings)
             feedback.setProgress(60)
             pages.export(draft)
+            feedback.setProgress(80)
             check(feedback)
             results = {"OUTPUT": given["OUTPUT"], **_write_lists(findings, pages, paths, feedback)}
             if "PROJECT" in paths:

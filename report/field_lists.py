@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from qgis.core import QgsGeometry
 from qgis.PyQt.QtCore import QBuffer
 from qgis.PyQt.QtGui import QColor, QImage, QPainter, QPen
 
@@ -42,7 +41,7 @@ def write_csv(path: Path, damaged: Sequence[Listed], on_earth: bool) -> None:
 
 def write_kmz(path: Path, title: str, damaged: Sequence[Listed], colours: Mapping[str, str], to_wgs84: Move) -> None:
     """A folder for each grade. The pin is inside the file, since there may be no network."""
-    with ZipFile(path, "w", ZIP_DEFLATED) as archive:
+    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=3) as archive:
         archive.writestr("doc.kml", "\n".join(_document(title, damaged, colours, to_wgs84)))
         for number, colour in enumerate(colours.values()):
             archive.writestr(f"pin{number}.png", _pin(colour))
@@ -57,32 +56,23 @@ def _document(title: str, damaged: Sequence[Listed], colours: Mapping[str, str],
         yield f'<Style id="grade{number}"><IconStyle><Icon><href>pin{number}.png</href></Icon></IconStyle>'
         yield f"<LineStyle><color>ff{bgr}</color><width>2</width></LineStyle>"
         yield f"<PolyStyle><color>40{bgr}</color></PolyStyle></Style>"
+    reviews = {review: review_label(review) for review in {listed.building.review for listed in damaged}}
     labels = tr("Damage"), tr("Review"), tr("Confidence"), tr("Zone"), "uid"
     for name in dict.fromkeys(listed.building.damage for listed in damaged):
         grade = class_label(name)
         yield f"<Folder><name>{_xml(grade)}</name>"
         for number, building, x, y, zone in (listed for listed in damaged if listed.building.damage == name):
-            facts = grade, review_label(building.review), percent(building.confidence), zone, building.uid
+            facts = grade, reviews[building.review], percent(building.confidence), zone, building.uid
             # A description is HTML inside XML, so text is escaped for each.
             description = "<br>".join(escape(f"{label}: {fact}") for label, fact in zip(labels, facts) if fact)
             yield f"<Placemark><name>{number}</name><description>{_xml(description)}</description>"
             yield f"<styleUrl>#grade{styles[name]}</styleUrl><MultiGeometry>"
             yield f"<Point><coordinates>{x:.7f},{y:.7f}</coordinates></Point>"
-            yield from _polygons(to_wgs84(building.outline))
+            if outline := to_wgs84(building.outline):
+                yield outline.constGet().asKml(7)
             yield "</MultiGeometry></Placemark>"
         yield "</Folder>"
     yield "</Document></kml>"
-
-
-def _polygons(outline: QgsGeometry) -> Iterator[str]:
-    if outline.convertToMultiType() and not outline.isEmpty():
-        for polygon in outline.asMultiPolygon():
-            yield "<Polygon>"
-            for number, ring in enumerate(polygon):
-                side = "innerBoundaryIs" if number else "outerBoundaryIs"
-                points = " ".join(f"{point.x():.7f},{point.y():.7f}" for point in ring)
-                yield f"<{side}><LinearRing><coordinates>{points}</coordinates></LinearRing></{side}>"
-            yield "</Polygon>"
 
 
 def _xml(text: str) -> str:

@@ -133,6 +133,9 @@ def test_field_lists_hold_the_damaged_buildings_worst_first(report, tmp_path):
     folders = {layer.GetName(): layer.GetFeatureCount() for layer in map(kmz.GetLayer, range(kmz.GetLayerCount()))}
     assert folders == {"Collapsed": 2, "Severe": 1, "Slight": 1}
     first = kmz.GetLayerByName("Collapsed").GetNextFeature()
+    assert first.GetGeometryRef().Area() == pytest.approx(
+        areas([VILLAGE[3][0]], crs="EPSG:4326").getFeature(1).geometry().area(), 0.01
+    )
     assert first.GetGeometryRef().GetGeometryRef(0).GetPoint_2D() == pytest.approx((middle.x(), middle.y()), abs=1e-6)
 
 
