@@ -28,6 +28,7 @@ class Settings:
 
     building: float = 0.5
     core: float = 0.5
+    faint_core: float = 0.3
     real: float = 0.4
     # A logistic regression over `realness_features`.
     realness: Sequence[float] = (-12.0, 6.0, 9.0, 0.0, 0.0, 0.0)

@@ -9,12 +9,14 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ..cards import Card
+from ..schema import GRADES
 from . import outlines
 from .building_evidence import Settings, gather, graded_fields, mean_building, realness
 from .tasks import Objects, Tile
 
 SMALLEST_M2 = 3.0
-SURE_ROOF = 0.85
+# The mean building probabilities at which a doubtful outline is kept all the same.
+SURE_ROOF, LIKELY_RUIN = 0.85, 0.6
 
 
 @dataclass(frozen=True)
@@ -68,10 +70,11 @@ class Buildings:
         return self._finish(shapes[~waits], evidence[~waits]), waiting
 
     def _mask(self, tile: Tile, maps: np.ndarray) -> np.ndarray:
-        building, core = (
-            cv2.resize(channel, tile.valid.shape[::-1]) > int(255 * threshold)
-            for channel, threshold in zip(cv2.split(maps), (self.settings.building, self.settings.core), strict=True)
-        )
+        settings, size = self.settings, tile.valid.shape[::-1]
+        building, core = cv2.split(maps)
+        core = outlines.lift_faint_cores(core, int(255 * settings.faint_core), int(255 * settings.core))
+        building = cv2.resize(building, size) > int(255 * settings.building)
+        core = cv2.resize(core, size) > int(255 * settings.core)
         return outlines.separate((building & tile.valid).view(np.uint8), core.view(np.uint8))
 
     def _finish(self, shapes: np.ndarray, evidence: np.ndarray) -> Objects:
@@ -79,8 +82,9 @@ class Buildings:
         real = realness(shapes, evidence, self.settings)
         fields = graded_fields(evidence, self.classes, self.settings)
         fields["confidence"] = (fields["confidence"] * real).round(3)
-        # By default a sure roof is kept, however unsure its grade or its outline is.
-        likely = (real >= self.settings.real) | (mean_building(evidence) >= SURE_ROOF)
+        # Ruins have the most doubtful outlines, and are what the map is for.
+        enough = np.where(np.isin(fields["damage"], GRADES[2:]), LIKELY_RUIN, SURE_ROOF)
+        likely = (real >= self.settings.real) | (mean_building(evidence) >= enough)
         kept = likely if self.confidence is None else fields["confidence"] >= self.confidence
         if not kept.any():
             return Objects()

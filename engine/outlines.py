@@ -13,6 +13,18 @@ TOLERANCE_PX = 1.0
 HALF_PIXEL = 0.5
 
 
+def lift_faint_cores(core: np.ndarray, faint: int, clear: int) -> np.ndarray:
+    """The higher threshold parts neighbours. A faint core that holds no two clear ones has none to part, and counts."""
+    count, faint_labels = cv2.connectedComponents((core > faint).view(np.uint8), connectivity=4)
+    is_clear = cv2.morphologyEx((core > clear).view(np.uint8), cv2.MORPH_OPEN, SQUARE)
+    clear_count, clear_labels = cv2.connectedComponents(is_clear, connectivity=4)
+    holder, inside = np.zeros(clear_count, int), is_clear.view(bool)
+    holder[clear_labels[inside]] = faint_labels[inside]
+    lift = np.where(np.bincount(holder, minlength=count) < 2, clear - faint, 0).astype(np.uint8)
+    lift[0] = 0
+    return cv2.add(core, lift[faint_labels])
+
+
 def separate(building: np.ndarray, core: np.ndarray) -> np.ndarray:
     """A mask in which each core has grown into its building, with a two-pixel gap wherever two meet."""
     seeds = cv2.morphologyEx(cv2.bitwise_and(core, building), cv2.MORPH_OPEN, SQUARE)

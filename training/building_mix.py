@@ -22,6 +22,8 @@ class Source:
     soft: bool = False
     # The share of intact roofs that teach their grade. Towns have so many that doubt would settle on intact.
     intact_taught: float = 1.0
+    # Shown nearly as it is. Neighbouring grades differ in fine detail, which strong changes wipe out.
+    plain: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ def _varied_crop(sources: list[Source], random: np.random.Generator) -> Survey:
     source = sources[random.choice(len(sources), p=shares / shares.sum())]
     survey = source.surveys[random.integers(len(source.surveys))]
     crop = survey.crop(random, SIZE, np.exp(random.uniform(*np.log(source.zoom))))
+    if source.plain:
+        return crop
     pixels = _repaint_roofs(crop, random) if random.random() < 0.3 else crop.pixels
     if source.soft and random.random() < 0.45:
         pixels = _clear_haze(pixels, crop.valid, random)

@@ -102,6 +102,24 @@ def test_a_sure_building_with_an_unsure_grade_is_kept_by_default():
     assert not len(outlines_of(*maps, grades=unsure, confidence=0.5)[0])
 
 
+def test_a_ruin_that_shows_only_faintly_is_kept():
+    building, core = maps_of(shapely.box(40, 40, 90, 90))
+    _, fields = outlines_of(building * 0.65, core * 0.35, grades=(0, 0, 55, 200), confidence=None)
+    assert fields["damage"].tolist() == ["collapsed"]
+    assert not len(outlines_of(building * 0.65, core * 0.35, confidence=None)[0])
+
+
+def test_a_faint_link_does_not_merge_two_clear_buildings():
+    building, link = maps_of(shapely.box(40, 40, 140, 90))
+    cores = maps_of(shapely.box(40, 40, 90, 90))[1] | maps_of(shapely.box(90, 40, 140, 90))[1]
+    assert len(outlines_of(building, np.maximum(cores, link * 0.4))[0]) == 2
+
+
+def test_intact_must_be_likelier_than_all_damage_together():
+    _, fields = outlines_of(*maps_of(shapely.box(40, 40, 90, 90)), grades=(100, 20, 75, 60))
+    assert fields["damage"].tolist() == ["severe"]
+
+
 def test_a_warehouse_longer_than_a_block_is_one_building(tmp_path):
     scene = Village(np.random.default_rng(4), 160, 0.1)
     scene.add_building(110, 28, "intact", site=(np.array([80.0, 80.0]), 0.4))

@@ -17,11 +17,11 @@ from ..village.scenes import damaged_town, random_village
 PIXEL_M = 0.2
 DRAWN_M = PIXEL_M / 2
 TRAINED_SHARE = 0.9
-VILLAGES = 120
-INTACT_TAUGHT = 0.45
+VILLAGES = 90
+INTACT_TAUGHT = 0.65
 RUBBLE_REACH_PX = 14
 VILLAGE_SIDE_M = 120
-DAMAGED_COPIES = 4
+DAMAGED_COPIES = 2
 GROUND_WITH_ROOFS = ("boruszyn_00", "boruszyn_06", "boruszyn_07", "boruszyn_08", "boruszyn_10", "boruszyn_11")
 WHOLE_FILE_PX = 65536
 UNDAMAGED = LabelOptions(complete=True, mapping="*=intact")
@@ -71,14 +71,22 @@ def training_mix(folder: Path, surveys: Surveys, with_yushu: bool = True) -> Bui
         Source([zanzibar], 1.2, (0.55, 1.4)),
         Source([town.halved() for town in namie], 1.6, (0.55, 1.5)),
         Source(damaged(namie), 2, (0.6, 1.4)),
-        Source([bare(cv2.resize(image, None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA)) for image in ground], 1.3),
+        Source(
+            [bare(cv2.resize(image, None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA)) for image in ground],
+            2,
+            (0.6, 1.3),
+        ),
         Source(villages, 4, (0.7, 1.6)),
     ]
     others = [replace(source, intact_taught=INTACT_TAUGHT) for source in others]
     # Magnified, village houses stand in for the blocks of a city and for coarser imagery.
-    earthquakes = [Source([ludian], 17, (0.75, 1.35), soft=True), Source([ludian], 2.5, (1.35, 2.3), soft=True)]
+    earthquakes = [
+        Source([ludian], 13, (0.85, 1.18), plain=True),
+        Source([ludian], 9, (0.75, 1.35), soft=True),
+        Source([ludian], 1, (1.35, 2.3), soft=True),
+    ]
     if with_yushu:
-        earthquakes += [Source([yushu], 5, (0.7, 1.4), soft=True), Source([yushu], 2, (1.4, 2.4), soft=True)]
+        earthquakes += [Source([yushu], 4.5, (0.7, 1.4), soft=True), Source([yushu], 1, (1.4, 2.4), soft=True)]
     return BuildingMix(earthquakes + others, backdrops=others)
 
 

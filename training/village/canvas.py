@@ -38,7 +38,7 @@ class Canvas:
 
     def colour(self, palette: Sequence[Sequence[int]]) -> np.ndarray:
         tone = self.random.uniform(0.8, 1.15) * self.random.uniform(0.96, 1.04, 3)
-        return (np.array(palette[self.random.integers(len(palette))]) * tone).clip(0, 255).astype(np.float32)
+        return (np.array(palette[int(self.random.integers(len(palette)))]) * tone).clip(0, 255).astype(np.float32)
 
     def place(
         self, patch: np.ndarray, mask: np.ndarray, centre: np.ndarray, angle: float, height: float = 0

@@ -27,7 +27,7 @@ def damage(canvas: Canvas, view: np.ndarray, roof: np.ndarray, grade: str) -> No
         before = view.copy()
         _heap(canvas, view, roof, _one_side(canvas, roof, min(1, random.uniform(0.7, 1.4))))
         for _ in range(random.integers(5)):
-            _drop_slab(canvas, view, before, roof, random.uniform(0.04, 0.25))
+            _drop_slab(canvas, view, before, roof, random.uniform(0.03, 0.13))
 
 
 def _lowest(field: np.ndarray, roof: np.ndarray, share: float) -> np.ndarray:
@@ -101,7 +101,7 @@ def _real_rubble(canvas: Canvas, view: np.ndarray) -> np.ndarray:
     tone = canvas.colour(DUST) * np.clip(view.mean() / 150, 0.55, 0.9)
     contrast, zoom = random.uniform(22, 55), random.uniform(0.1, 0.2) / canvas.pixel_m
     for layer in range(3):
-        sample = canvas.rubble[random.integers(len(canvas.rubble))].astype(np.float32)
+        sample = canvas.rubble[int(random.integers(len(canvas.rubble)))].astype(np.float32)
         sample -= sample.mean((0, 1))
         matrix = np.c_[turn(random.uniform(0, 2 * np.pi)) * zoom, random.uniform(0, 50, 2)]
         sample = cv2.warpAffine(sample, matrix, view.shape[1::-1], flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
@@ -115,7 +115,7 @@ def _cave_in(canvas: Canvas, view: np.ndarray, roof: np.ndarray) -> None:
     before = view.copy()
     _heap(canvas, view, roof, roof)
     for _ in range(14):
-        _drop_slab(canvas, view, before, roof, canvas.random.uniform(0.06, 0.2))
+        _drop_slab(canvas, view, before, roof, canvas.random.uniform(0.02, 0.08))
     depth = cv2.distanceTransform(roof.view(np.uint8), cv2.DIST_L2, 3) * canvas.pixel_m
     hole = _lowest(canvas.noise(roof.shape, 2) - depth, roof, canvas.random.uniform(0.06, 0.3))
     blend(view, view * canvas.random.uniform(0.15, 0.45), hole)

@@ -25,7 +25,7 @@ def draw_roof(canvas: Canvas, length: float, width: float, angle: float) -> tupl
     random = canvas.random
     shape = canvas.px(width), canvas.px(length)
     style = random.choice(
-        ["gable", "hip", "flat", "metal"], p=[0, 0, 0.4, 0.6] if width > 18 else [0.3, 0.25, 0.2, 0.25]
+        ["gable", "hip", "flat", "metal"], p=[0, 0.3, 0.3, 0.4] if width > 18 else [0.22, 0.38, 0.2, 0.2]
     )
     height = _height(canvas, shape, hipped=style == "hip")
     mask = height > 0
@@ -63,12 +63,12 @@ def _pitched(canvas: Canvas, height: np.ndarray, shadow: np.ndarray, metal: bool
     slope_y, slope_x = np.gradient(height)
     y, x = np.indices(shape, np.float32) * canvas.pixel_m
     across = np.where(np.abs(slope_y) > np.abs(slope_x), x, y)
-    light = 1 + (slope_x * shadow[0] + slope_y * shadow[1]) * random.uniform(0.05, 0.25 if metal else 0.5)
+    light = 1 + (slope_x * shadow[0] + slope_y * shadow[1]) * random.uniform(0.05, 0.25 if metal else 0.8)
     light += np.sin(across * 2 * np.pi / random.uniform(0.25, 0.9 if metal else 0.5)) * random.uniform(
         0, 0.12 if metal else 0.25
     )
     light += canvas.noise(shape, 3) * random.uniform(0.005, 0.06)
-    light += canvas.noise(shape, 0.2, 1) * random.uniform(0, 0.02 if metal else 0.14)
+    light += canvas.noise(shape, 0.2, 1) * random.random() ** 2 * (0.02 if metal else 0.14)
     light += (cv2.Laplacian(cv2.blur(height, (3, 3)), -1) < -0.3) * random.uniform(-0.2, 0.4)
     patch = canvas.colour(METAL if metal else TILES) * light[..., None].astype(np.float32)
     if metal and random.random() < 0.5:

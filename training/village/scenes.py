@@ -16,12 +16,11 @@ from .roofs import draw_roof
 
 # A centre and an angle.
 Site = tuple[np.ndarray, float]
+Draw = Callable[[Canvas, float, float], surroundings.Item]
 
 GRADE_SHARES = (0.52, 0.14, 0.14, 0.2)
 # What is drawn, how many are tried on a hectare, and the ranges of their length and width.
-EXTRAS: list[
-    tuple[Callable[[Canvas, float, float], surroundings.Item], float, tuple[float, float], tuple[float, float]]
-] = [
+EXTRAS: list[tuple[Draw, float, tuple[float, float], tuple[float, float]]] = [
     (surroundings.car_park, 7, (10, 50), (8, 30)),
     (surroundings.field, 2, (15, 45), (10, 25)),
     (surroundings.greenhouse, 1.5, (15, 45), (5, 18)),
@@ -73,10 +72,12 @@ class Village:
     def add_extras(self, density: float = 1) -> None:
         for draw, per_hectare, lengths, widths in EXTRAS:
             for _ in range(self.random.poisson(density * per_hectare * self.side**2 / 10_000)):
-                length, width = self.random.uniform(*lengths), self.random.uniform(*widths)
-                if site := self._claim(length, width, 0):
-                    patch, mask, height = draw(self.canvas, length, width)
-                    self.canvas.place(patch, mask, *site, height)
+                self.add_extra(draw, self.random.uniform(*lengths), self.random.uniform(*widths))
+
+    def add_extra(self, draw: Draw, length: float, width: float) -> None:
+        if site := self._claim(length, width, 0):
+            patch, mask, height = draw(self.canvas, length, width)
+            self.canvas.place(patch, mask, *site, height)
 
     def add_trees(self, count: int) -> None:
         for across in self.random.uniform(3, 11, count):
@@ -117,11 +118,13 @@ def random_village(
     for _ in range(random.integers(3)):
         length, width = random.uniform(30, 90), random.uniform(18, 50)
         village.add_building(length, width, "intact" if random.random() < 0.8 else "collapsed")
+    if random.random() < 0.5:
+        village.add_extra(surroundings.paddies, random.uniform(30, 70), random.uniform(20, 50))
     village.add_houses(12)
     village.add_extras()
-    village.add_houses(random.integers(30, 90))
-    village.add_sheds(random.integers(20))
-    village.add_trees(random.integers(40))
+    village.add_houses(int(random.integers(30, 90)))
+    village.add_sheds(int(random.integers(20)))
+    village.add_trees(int(random.integers(40)))
     return village.survey()
 
 

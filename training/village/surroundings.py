@@ -10,6 +10,7 @@ GREENS = [(85, 115, 55), (110, 130, 70), (55, 85, 45), (130, 135, 85)]
 PAVINGS = [(120, 120, 122), (90, 92, 95), (145, 143, 140), (175, 170, 160), (105, 108, 115)]
 PAINTS = [(240, 240, 240), (235, 235, 240), (30, 32, 38), (170, 175, 180), (170, 40, 40), (50, 70, 140)]
 TARPAULINS = [(50, 110, 210), (35, 85, 190), (70, 140, 220), (225, 130, 50)]
+MUDS = [(62, 58, 58), (80, 72, 62), (70, 78, 74), (100, 92, 80)]
 LINE_WHITE = (215, 215, 215)
 
 Item = tuple[np.ndarray, np.ndarray, float]
@@ -52,6 +53,17 @@ def field(canvas: Canvas, length: float, width: float) -> Item:
     patch = _surface(canvas, length, width, SOILS + GREENS)
     rows = np.sin(np.arange(len(patch)) * canvas.pixel_m * 2 * np.pi / canvas.random.uniform(0.6, 2)) > 0
     blend(patch, canvas.colour(GREENS), (rows[:, None] * (0.4 + 0.25 * canvas.noise(patch.shape, 1))).clip(0, 1))
+    return _solid(patch, 0)
+
+
+def paddies(canvas: Canvas, length: float, width: float) -> Item:
+    """Smooth, dark plots between banks, much like flat roofs."""
+    patch = _surface(canvas, length, width, GREENS + SOILS)
+    bank, step_y, step_x = (canvas.px(canvas.random.uniform(*span)) for span in ((0.4, 1.2), (7, 20), (10, 35)))
+    for top in range(bank, len(patch) - 2 * bank, step_y):
+        for left in range(bank, patch.shape[1] - 2 * bank, step_x):
+            plot = patch[top:-bank, left:-bank][: step_y - bank, : step_x - bank]
+            plot[:] = _mottled(canvas, np.broadcast_to(canvas.colour(MUDS + GREENS[:2]), plot.shape), 0.04)
     return _solid(patch, 0)
 
 
