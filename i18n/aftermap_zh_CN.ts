@@ -311,8 +311,8 @@ Rejected buildings do not count. A building in two overlapping orthophotos count
       <translation>裂缝概率</translation>
     </message>
     <message>
-      <source>Cracks shorter than 12 pixels or much narrower than one are missed, and so are openings wider than about 40 pixels. At 10 cm only large fissures show.</source>
-      <translation>短于 12 个像元或远窄于 1 个像元的裂缝会漏检，宽于约 40 个像元的张口也会漏检。像元为 10 厘米时只能看到大裂缝。</translation>
+      <source>Cracks shorter than 12 pixels or much narrower than one are missed, and so are openings wider than about 40 pixels. At 10 cm only the larger fissures of a rupture show.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Damage</source>
@@ -435,8 +435,8 @@ Rejected buildings do not count. A building in two overlapping orthophotos count
       <translation>其他地表破裂图层</translation>
     </message>
     <message>
-      <source>Gaps between boulders, ragged furrows and the shadows of low banks can give false lines.</source>
-      <translation>巨石间的缝隙、不规则的垄沟和低矮土坎的阴影可能造成误检。</translation>
+      <source>Gaps between boulders and in rubble, trails, and thin shadows of banks and eaves can give false lines.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Give a result and a reference.</source>
@@ -721,8 +721,8 @@ Its print layout is added to the project (Project ▸ Layouts), where you can ed
       <translation>已安装的字体都不包含这些字符：{text}</translation>
     </message>
     <message>
-      <source>No ruptures were found.</source>
-      <translation>未发现地表破裂。</translation>
+      <source>No ruptures were found. Cracks that are narrow, closed or covered can be missed.</source>
+      <translation>未发现地表破裂。细窄、闭合或被遮挡的裂缝可能漏检。</translation>
     </message>
     <message>
       <source>None found</source>
@@ -1065,8 +1065,8 @@ The assessed area shows which ground was looked at.</source>
       <translation>正在启动引擎。</translation>
     </message>
     <message>
-      <source>Straight, even cracks, such as those along the joints of a concrete road, may be taken for wires and left out.</source>
-      <translation>平直均匀的裂缝（如沿混凝土路面接缝的裂缝）可能被当作电线而遗漏。</translation>
+      <source>Straight, even cracks, and cracks that run close side by side, may be taken for wires or ruts and left out.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Strike</source>

@@ -127,7 +127,8 @@ class Pages:
         found = bool(len(traces.lengths))
         sheet.heading(tr("Surface ruptures"), 72 if found else 6)
         if not found:
-            sheet.paragraph(f"{tr('No ruptures were found.')} {wording.assessed(findings.rupture_coverage)}")
+            sheet.paragraph(tr("No ruptures were found. Cracks that are narrow, closed or covered can be missed."))
+            sheet.paragraph(wording.assessed(findings.rupture_coverage), 8, MUTED)
             return
         rose = Rose.of(*traces.strikes())
         sheet.paragraph(rose_caption(), 8, MUTED)

@@ -75,7 +75,8 @@ def worst_zones(findings: Findings) -> list[list[str]]:
 def zone_note(findings: Findings) -> str:
     zones = findings.zones
     text = tr("The {shown} of {count:,} zones with the most severe and collapsed buildings.")
-    parts = [text.format(shown=len(findings.worst_zones), count=len(zones))]
+    shown = len(findings.worst_zones)
+    parts = [text.format(shown=shown, count=len(zones))] if shown < len(zones) else []
     if unseen := sum(zone.unseen for zone in zones):
         parts.append(tr("Zones that were not assessed at all: {count:,}.").format(count=unseen))
     if outside := findings.tally.total - len({id(building) for zone in zones for building in zone.buildings}):

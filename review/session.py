@@ -115,7 +115,8 @@ class Session:
 
     def _decide(self, values: dict[str, Any]) -> None:
         fid = self.current
-        assert fid is not None
+        if fid is None:
+            return
         self.absorb()
         self.journal.edit()
         if self.order is Order.SAMPLE and self.layer.fields().lookupField(SAMPLE_FIELD) < 0:
