@@ -7,7 +7,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from ..engine.memory import keep_freed_memory
+from ..engine.memory import tune_memory
 from .cases import Cases, Run
 
 STAGES = ("read", "network", "objects", "write")
@@ -35,7 +35,7 @@ def cells(run: Run | None) -> list[str]:
 
 def main() -> None:
     arguments = parse()
-    keep_freed_memory()
+    tune_memory()
     print(f"| Case | Objects | Seconds | CPU seconds | {', '.join(STAGES).capitalize()} | Peak MB | Comparison |")
     print("| --- " * 7 + "|")
     with tempfile.TemporaryDirectory() as outputs:

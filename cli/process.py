@@ -4,12 +4,12 @@ import io
 import os
 import sys
 
-from ..engine.memory import keep_freed_memory
+from ..engine.memory import tune_memory
 
 
 def prepare_process() -> None:
     _use_utf8()
-    keep_freed_memory()
+    tune_memory()
     # Otherwise torch's threads spin while they wait, and starve each other on a busy machine.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 

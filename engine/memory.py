@@ -1,13 +1,18 @@
-"""Tunes the C allocator for a process that makes and drops large arrays all the time."""
+"""Tunes caches and the C allocator for a process that makes and drops large arrays all the time."""
 
 import ctypes
+import os
 import platform
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
 
 
-def keep_freed_memory() -> None:
-    """glibc hands each large array back to the system, and faulting it in again costs as much as the network."""
+def tune_memory() -> None:
+    """Call it before the first network runs."""
+    # Torch and oneDNN keep compiled kernels for each shape of tile, and a ragged survey has hundreds of shapes.
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "128")
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "384")
+    # glibc hands each large array back to the system, and faulting it in again costs as much as the network.
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(M_MMAP_THRESHOLD, 1 << 30)

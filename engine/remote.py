@@ -14,7 +14,7 @@ from .devices import Predictor, choose_device
 from .feedback import Feedback
 from .grid import Window
 from .journal import CODE_DIGEST
-from .memory import keep_freed_memory
+from .memory import tune_memory
 
 
 class Notes(Feedback):
@@ -55,7 +55,7 @@ class RemoteWork:
     def _unpack(self) -> tuple[Work, Notes]:
         if self._code != CODE_DIGEST:
             raise AftermapError("A worker of the cluster has another version of Aftermap. Install the same on all.")
-        keep_freed_memory()
+        tune_memory()
         cv2.setNumThreads(1)
         try:
             parts, model, float32, device = pickle.loads(self._parcel)  # nosec B301

@@ -27,6 +27,8 @@ MAX_CPU_BLOCKS = 8
 # Larger blocks waste less on halos. This many bytes, counting one number a pixel over all the blocks under way,
 # come to about 1 GB of feature maps.
 PIXEL_BYTES = 20_000_000
+# However few the cores, no block gets more than this share: very large arrays fragment the heap.
+MIN_SHARES = 4
 POLL_SECONDS = 0.1
 
 
@@ -39,7 +41,7 @@ def block_side(work: Work) -> int:
     predictor = work.predictor
     if predictor.device.type != "cpu":
         return min(BLOCK, predictor.network.block)
-    with_halo = math.sqrt(PIXEL_BYTES / predictor.dtype.itemsize / min(usable_cores(), MAX_CPU_BLOCKS))
+    with_halo = math.sqrt(PIXEL_BYTES / predictor.dtype.itemsize / min(max(usable_cores(), MIN_SHARES), MAX_CPU_BLOCKS))
     return min(max(int(with_halo - 2 * work.task.halo) // ANCHOR * ANCHOR, BLOCK // 2), predictor.network.block)
 
 
