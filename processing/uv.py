@@ -104,7 +104,7 @@ class Downloads:
             self.sizes[started[1]] = float(started[2]) * UNITS[started[3]]
         elif line.startswith("Downloaded "):
             self.done += self.sizes.get(line.split()[1], 0)
-        elif line.startswith("+ "):
+        elif line.startswith(("+ ", "Activate with")):
             return
         if self.sizes:
             self.feedback.setProgress(90 * self.done / sum(self.sizes.values()))

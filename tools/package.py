@@ -35,7 +35,7 @@ def check(path: Path) -> None:
         archive.extractall(folder)
         # B311 takes any variable called `random` for the standard module. Ours are seeded numpy generators.
         bandit = [sys.executable, "-P", "-m", "bandit", "--quiet", "--skip=B311", "--recursive", "aftermap"]
-        if subprocess.run(bandit, cwd=folder).returncode:
+        if subprocess.run(bandit, cwd=folder, stderr=subprocess.DEVNULL).returncode:
             sys.exit(f"Bandit has findings in {path}.")
 
 
