@@ -312,7 +312,7 @@ Rejected buildings do not count. A building in two overlapping orthophotos count
     </message>
     <message>
       <source>Cracks shorter than 12 pixels or much narrower than one are missed, and so are openings wider than about 40 pixels. At 10 cm only the larger fissures of a rupture show.</source>
-      <translation type="unfinished" />
+      <translation>短于 12 个像元或远窄于 1 个像元的裂缝会漏检，宽于约 40 个像元的张口也会漏检。像元为 10 厘米时只能看到破裂带中较大的裂缝。</translation>
     </message>
     <message>
       <source>Damage</source>
@@ -436,7 +436,7 @@ Rejected buildings do not count. A building in two overlapping orthophotos count
     </message>
     <message>
       <source>Gaps between boulders and in rubble, trails, and thin shadows of banks and eaves can give false lines.</source>
-      <translation type="unfinished" />
+      <translation>巨石间和瓦砾中的缝隙、小径，以及土坎和屋檐的细窄阴影可能造成误检。</translation>
     </message>
     <message>
       <source>Give a result and a reference.</source>
@@ -1066,7 +1066,7 @@ The assessed area shows which ground was looked at.</source>
     </message>
     <message>
       <source>Straight, even cracks, and cracks that run close side by side, may be taken for wires or ruts and left out.</source>
-      <translation type="unfinished" />
+      <translation>平直均匀的裂缝和紧密并行的裂缝可能被当作电线或车辙而遗漏。</translation>
     </message>
     <message>
       <source>Strike</source>

@@ -76,6 +76,14 @@ def test_the_layout_still_shows_imagery_when_the_background_thread_has_ended(
     assert preview.renderedImage().pixelColor(50, 50).alpha() == 255
 
 
+def test_layers_load_in_an_order_in_which_none_hides_the_buildings(run, project, village, tmp_path):
+    gdal.Warp(str(tmp_path / "coarse.tif"), str(village), xRes=0.25, yRes=0.25, resampleAlg="average")
+    outputs = dict.fromkeys(("buildings", "assessed", "summary"), "TEMPORARY_OUTPUT")
+    one_click(run, project, tmp_path / "coarse.tif", tmp_path, load=True, **outputs)
+    names = [node.name() for node in project.layerTreeRoot().children() if not node.name().startswith("Report")]
+    assert names == ["Buildings", "Assessed", "Summary"]
+
+
 def test_any_other_failure_stops_the_graph(run, project, village, tmp_path):
     gdal.Translate(str(tmp_path / "grey.tif"), str(village), bandList=[1])
     with pytest.raises(QgsProcessingException):
