@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from qgis.core import QgsApplication, QgsProcessingAlgRunnerTask, QgsProcessingContext, QgsProcessingFeedback, QgsTask
 from qgis.PyQt.QtCore import Qt, pyqtSignal
+from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -106,6 +107,7 @@ class SetupDialog(EngineDialog):
             self.install.hide()
             self.offline.hide()
             self.leave.setText(tr("Continue"))
+            self.leave.setIcon(QIcon())
             self.leave.setFocus()
 
 
