@@ -35,17 +35,15 @@ def generate(count, folder):
 
     from aftermap.schema import GRADES
 
-    random, across = np.random.default_rng(0), int(np.ceil(count**0.5))
+    rng, across = np.random.default_rng(0), int(np.ceil(count**0.5))
     side = 20 * across
-    grades, sure = random.choice(GRADES, count, p=[0.55, 0.2, 0.15, 0.1]).tolist(), random.random(count).tolist()
+    grades, sure = rng.choice(GRADES, count, p=[0.55, 0.2, 0.15, 0.1]).tolist(), rng.random(count).tolist()
     houses = [
         (box(20 * (n % across), 20 * (n // across)).densifyByCount(3), grades[n], {"confidence": sure[n]})
         for n in range(count)
     ]
-    starts = random.uniform(0, side, (count, 1)) + random.normal(0, side / 40, (count, 2))
-    cracks = [
-        line(*points) for points in (starts[:, None] + random.normal(0.3, 0.2, (count, 10, 2)).cumsum(1)).tolist()
-    ]
+    starts = rng.uniform(0, side, (count, 1)) + rng.normal(0, side / 40, (count, 2))
+    cracks = [line(*points) for points in (starts[:, None] + rng.normal(0.3, 0.2, (count, 10, 2)).cumsum(1)).tolist()]
     tiles = [box(x * side / 30, y * side / 30, side / 30, side / 30) for x in range(30) for y in range(30)]
     return {
         "ortho": orthophoto(folder / "ortho.tif", side, side / 4000),

@@ -9,7 +9,7 @@ from pathlib import Path
 def register_package() -> None:
     """Makes the root importable as `aftermap`, without putting it or its neighbours on the path."""
     spec = importlib.util.spec_from_file_location("aftermap", Path(__file__).resolve().parents[1] / "__init__.py")
-    assert spec and spec.loader
+    assert spec and spec.loader  # nosec B101
     sys.modules["aftermap"] = package = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(package)
 

@@ -33,13 +33,13 @@ def self_test(device: str, feedback: Feedback) -> str:
 
 
 def _draw_scene(path: Path) -> Path:
-    random = np.random.default_rng(0)
-    village = Village(random, SIDE_M, PIXEL_M)
+    rng = np.random.default_rng(0)
+    village = Village(rng, SIDE_M, PIXEL_M)
     village.add_houses(8, gap=3, widths=(6, 10))
     side = len(village.canvas.pixels)
     pixels = village.canvas.pixels
     for ends in ([(0.05, 0.3), (0.95, 0.4)], [(0.05, 0.8), (0.95, 0.6)]):
-        pixels = draw_crack(pixels, np.multiply(ends, side), 5, random)
+        pixels = draw_crack(pixels, np.multiply(ends, side), 5, rng)
     place = Affine(PIXEL_M, 0, 500_000, 0, -PIXEL_M, 3_000_000)
     with rasterio.open(path, "w", "GTiff", side, side, 3, "EPSG:32647", place, "uint8") as raster:
         raster.write(pixels.transpose(2, 0, 1))

@@ -14,7 +14,7 @@ from . import outlines
 from .building_evidence import Settings, gather, graded_fields, mean_building, realness
 from .tasks import Objects, Tile
 
-SMALLEST_M2 = 3.0
+SMALLEST_M2, SMALLEST_HOUSE_M2 = 3.0, 15.0
 # The mean building probabilities at which a doubtful outline is kept all the same.
 SURE_ROOF, LIKELY_RUIN = 0.85, 0.6
 
@@ -31,7 +31,7 @@ class Buildings:
     def __init__(self, card: Card, pixel_m: float, confidence: float | None = None) -> None:
         self.classes = card.classes
         self.settings = Settings(**card.settings)
-        self.smallest_px = SMALLEST_M2 / pixel_m**2
+        self.smallest_px, self.house_px = SMALLEST_M2 / pixel_m**2, SMALLEST_HOUSE_M2 / pixel_m**2
         self.confidence = confidence
 
     def candidates(self, tile: Tile, maps: tuple[np.ndarray, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -73,9 +73,9 @@ class Buildings:
         settings, size = self.settings, tile.valid.shape[::-1]
         building, core = cv2.split(maps)
         core = outlines.lift_faint_cores(core, int(255 * settings.faint_core), int(255 * settings.core))
-        building = cv2.resize(building, size) > int(255 * settings.building)
-        core = cv2.resize(core, size) > int(255 * settings.core)
-        return outlines.separate((building & tile.valid).view(np.uint8), core.view(np.uint8))
+        is_building = cv2.resize(building, size) > int(255 * settings.building)
+        is_core = cv2.resize(core, size) > int(255 * settings.core)
+        return outlines.separate((is_building & tile.valid).view(np.uint8), is_core.view(np.uint8))
 
     def _finish(self, shapes: np.ndarray, evidence: np.ndarray) -> Objects:
         shapes, evidence = self.smoothed(shapes, evidence)
@@ -83,8 +83,8 @@ class Buildings:
         fields = graded_fields(evidence, self.classes, self.settings)
         fields["confidence"] = (fields["confidence"] * real).round(3)
         # Ruins have the most doubtful outlines, and are what the map is for.
-        enough = np.where(np.isin(fields["damage"], GRADES[2:]), LIKELY_RUIN, SURE_ROOF)
-        likely = (real >= self.settings.real) | (mean_building(evidence) >= enough)
+        ruin = np.isin(fields["damage"], GRADES[2:]) & (shapely.area(shapes) >= self.house_px)
+        likely = (real >= self.settings.real) | (mean_building(evidence) >= np.where(ruin, LIKELY_RUIN, SURE_ROOF))
         kept = likely if self.confidence is None else fields["confidence"] >= self.confidence
         if not kept.any():
             return Objects()

@@ -24,7 +24,7 @@ class Ground:
 
     @cached_property
     def _geodetic(self) -> tuple[Transformer, float]:
-        assert self.crs and self.crs.geodetic_crs
+        assert self.crs and self.crs.geodetic_crs  # nosec B101
         degrees_per_unit = np.degrees(self.crs.geodetic_crs.axis_info[0].unit_conversion_factor)
         return Transformer.from_crs(self.crs, self.crs.geodetic_crs, always_xy=True), degrees_per_unit
 
@@ -33,7 +33,7 @@ class Ground:
         if self.unit_m:
             return np.tile(np.eye(2) * self.unit_m, (len(points), 1, 1))
         geod = self.crs and self.crs.get_geod()
-        assert self.crs and geod
+        assert self.crs and geod  # nosec B101
         transformer, degrees_per_unit = self._geodetic
         step = 1e-5 if self.crs.is_geographic else 1.0
         here, *beside = (

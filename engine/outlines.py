@@ -22,7 +22,7 @@ def lift_faint_cores(core: np.ndarray, faint: int, clear: int) -> np.ndarray:
     holder[clear_labels[inside]] = faint_labels[inside]
     lift = np.where(np.bincount(holder, minlength=count) < 2, clear - faint, 0).astype(np.uint8)
     lift[0] = 0
-    return cv2.add(core, lift[faint_labels])
+    return cv2.add(core, lift.take(faint_labels.astype(np.intp)))
 
 
 def separate(building: np.ndarray, core: np.ndarray) -> np.ndarray:

@@ -547,8 +547,8 @@ For a computer without a network, write an offline bundle on a computer of the s
       <translation>模型识别的是深色的张开裂缝。没有阴影的陡坎、挤压鼓包、破碎带，以及植被、水面或浓重阴影下的裂缝会漏检，因此图上空白并不说明地面没有破裂。</translation>
     </message>
     <message>
-      <source>It has seen real damage only on low-rise houses in western China. On the apartment blocks of Islahiye, by satellite, it misses about half of the collapses. On a new event, review a sample and fine-tune.</source>
-      <translation>模型见过的真实震害仅限于中国西部的低层房屋。在伊斯拉希耶公寓楼的卫星影像上，约一半的倒塌被漏检。用于新的地震时，请抽样复核并微调。</translation>
+      <source>It has seen real damage only on low-rise houses in western China. On the apartment blocks of Islahiye, by satellite, it misses many collapses and invents many. On a new event, review a sample and fine-tune.</source>
+      <translation>模型见过的真实震害仅限于中国西部的低层房屋。在伊斯拉希耶公寓楼的卫星影像上，倒塌的漏检和误检都很多。用于新的地震时，请抽样复核并微调。</translation>
     </message>
     <message>
       <source>It is not real. It stays in the layer, but no longer counts.</source>
@@ -861,8 +861,8 @@ The assessed area shows which ground was looked at.</source>
       <translation>部分评估</translation>
     </message>
     <message>
-      <source>Paved yards, bridges, solar fields, large tents and greenhouses can be taken for buildings, and building sites, scrap yards and cluttered roofs for collapses.</source>
-      <translation>硬化院落、桥梁、光伏电站、大型帐篷和温室可能被当作建筑物；工地、废品场和堆满杂物的屋顶可能被当作倒塌。</translation>
+      <source>Paved yards, paddies, bridges, tents and greenhouses can be taken for buildings. Boulder fields, street markets, building sites and cluttered roofs can be taken for collapses.</source>
+      <translation>硬化院落、水田、桥梁、帐篷和温室可能被当作建筑物；乱石滩、露天集市、工地和堆满杂物的屋顶可能被当作倒塌。</translation>
     </message>
     <message>
       <source>Petals in half of the rose</source>
@@ -1045,8 +1045,8 @@ The assessed area shows which ground was looked at.</source>
       <translation>破裂带包含的裂缝长度比例 (%)</translation>
     </message>
     <message>
-      <source>Sheds under about 15 m² are often missed. Houses that share walls may be merged, and large or many-winged roofs split. A heap of rubble that spans several plots is not divided truly.</source>
-      <translation>小于约 15 m² 的棚屋常被漏检。共用墙体的房屋可能被合并，大型或多翼的屋顶可能被拆分。跨越多个宅基地的废墟无法正确划分。</translation>
+      <source>Sheds under about 15 m² and roofs cut by the imagery's edge are often missed. Houses that share walls may be merged, and large or many-winged roofs split. A heap of rubble that spans several plots is not divided truly.</source>
+      <translation>小于约 15 m² 的棚屋和被影像边缘截断的屋顶常被漏检。共用墙体的房屋可能被合并，大型或多翼的屋顶可能被拆分。跨越多个宅基地的废墟无法正确划分。</translation>
     </message>
     <message>
       <source>Slight</source>

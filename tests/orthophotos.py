@@ -29,17 +29,17 @@ def village():
     """RGB bytes shaped (3, rows, columns), with no value at either end of the range."""
     scene = Village(np.random.default_rng(5), SIDE * PIXEL, PIXEL)
     for _ in range(22):
-        scene.add_building(*scene.random.uniform((9, 6), (14, 9)), "intact", gap=4)
+        scene.add_building(*scene.rng.uniform((9, 6), (14, 9)), "intact", gap=4)
     return scene.canvas.pixels.clip(8, 247).transpose(2, 0, 1)
 
 
 @cache
 def cracked_ground():
     """A crack 21 m long that strikes 070, at 3 cm."""
-    random = np.random.default_rng(1)
-    ground = Village(random, 768 * 0.03, 0.03).canvas.pixels
+    rng = np.random.default_rng(1)
+    ground = Village(rng, 768 * 0.03, 0.03).canvas.pixels
     ends = 384 + np.outer((-350, 350), (np.sin(np.radians(70)), -np.cos(np.radians(70))))
-    return draw_crack(ground, ends, 6, random).clip(8, 247).transpose(2, 0, 1)
+    return draw_crack(ground, ends, 6, rng).clip(8, 247).transpose(2, 0, 1)
 
 
 def write(path, pixels=None, transform=PLACE, crs=UTM, driver="GTiff", mask=None, edit=None, **options):

@@ -33,8 +33,7 @@ def check(path: Path) -> None:
             if f"aftermap/models/weights/{task}.safetensors" not in archive.namelist():
                 sys.exit(f"{path} lacks the default model for {task}.")
         archive.extractall(folder)
-        # B311 takes any variable called `random` for the standard module. Ours are seeded numpy generators.
-        bandit = [sys.executable, "-P", "-m", "bandit", "--quiet", "--skip=B311", "--recursive", "aftermap"]
+        bandit = [sys.executable, "-P", "-m", "bandit", "--quiet", "--recursive", "aftermap"]
         if subprocess.run(bandit, cwd=folder, stderr=subprocess.DEVNULL).returncode:
             sys.exit(f"Bandit has findings in {path}.")
 

@@ -12,10 +12,10 @@ def colour_matrix(hue: float, saturation: float) -> np.ndarray:
     return (grey + saturation * (np.eye(3) - grey)) @ cv2.Rodrigues(np.full(3, hue / np.sqrt(3)))[0]
 
 
-def relight(pixels: np.ndarray, random: np.random.Generator, strength: float = 1.0) -> np.ndarray:
+def relight(pixels: np.ndarray, rng: np.random.Generator, strength: float = 1.0) -> np.ndarray:
     """Another exposure, contrast, haze and white balance, about the image's own mean."""
-    hue, saturation, contrast, exposure, gamma = random.normal(0, strength, 5) * [0.15, 0.3, 0.22, 0.18, 0.18]
-    gains = np.exp(exposure + random.normal(0, 0.04 * strength, 3))
+    hue, saturation, contrast, exposure, gamma = rng.normal(0, strength, 5) * [0.15, 0.3, 0.22, 0.18, 0.18]
+    gains = np.exp(exposure + rng.normal(0, 0.04 * strength, 3))
     lit = pixels[::8, ::8][pixels[::8, ::8].any(2)]
     mean = lit.mean() if len(lit) else 0.0
     matrix = colour_matrix(hue, np.exp(saturation)) * np.exp(contrast)
@@ -23,20 +23,20 @@ def relight(pixels: np.ndarray, random: np.random.Generator, strength: float = 1
     return cv2.LUT(pixels, (np.linspace(0, 1, 256) ** np.exp(gamma) * 255).round().astype(np.uint8))
 
 
-def refocus(pixels: np.ndarray, random: np.random.Generator, blur: float = 0.4, sharpen: float = 0.25) -> np.ndarray:
+def refocus(pixels: np.ndarray, rng: np.random.Generator, blur: float = 0.4, sharpen: float = 0.25) -> np.ndarray:
     """Another lens and codec. `blur` and `sharpen` are the chances of each."""
-    choice = random.random()
+    choice = rng.random()
     if choice < blur:
-        pixels = cv2.GaussianBlur(pixels, (0, 0), random.uniform(0.4, 1.3))
+        pixels = cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.4, 1.3))
     elif choice < blur + sharpen:
-        amount = random.uniform(0.4, 2.0)
+        amount = rng.uniform(0.4, 2.0)
         pixels = cv2.addWeighted(
-            pixels, 1 + amount, cv2.GaussianBlur(pixels, (0, 0), random.uniform(0.7, 1.6)), -amount, 0
+            pixels, 1 + amount, cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.7, 1.6)), -amount, 0
         )
-    if random.random() < 0.25:
-        grain = random.standard_normal((*pixels.shape[:2], 1), np.float32) * random.uniform(1, 5)
+    if rng.random() < 0.25:
+        grain = rng.standard_normal((*pixels.shape[:2], 1), np.float32) * rng.uniform(1, 5)
         pixels = (pixels + grain).clip(0, 255).astype(np.uint8)
-    if random.random() < 0.3:
-        encoded = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(45, 95))])[1]
+    if rng.random() < 0.3:
+        encoded = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 95))])[1]
         pixels = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))
     return pixels

@@ -32,50 +32,50 @@ class BuildingMix:
     # What shows through the holes of a source. Left black, they would give away where the buildings are.
     backdrops: list[Source]
 
-    def __call__(self, random: np.random.Generator) -> tuple[np.ndarray, ...]:
-        crop = _varied_crop(self.sources, random)
-        if random.random() < 0.75 and not crop.valid.all():
-            crop = _over(crop, _varied_crop(self.backdrops, random))
-        if random.random() < 0.3:
+    def __call__(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+        crop = _varied_crop(self.sources, rng)
+        if rng.random() < 0.75 and not crop.valid.all():
+            crop = _over(crop, _varied_crop(self.backdrops, rng))
+        if rng.random() < 0.3:
             # Chips leave out the neighbours that their edges cut, but a cut building is still a building.
-            valid = crop.valid & ~_gaps(random)
+            valid = crop.valid & ~_gaps(rng)
             crop = replace(crop, valid=valid, known=crop.known & valid)
-        return building_targets(replace(crop, pixels=relight(crop.pixels, random, 0.35)))
+        return building_targets(replace(crop, pixels=relight(crop.pixels, rng, 0.35)))
 
 
-def _varied_crop(sources: list[Source], random: np.random.Generator) -> Survey:
+def _varied_crop(sources: list[Source], rng: np.random.Generator) -> Survey:
     shares = np.array([source.share for source in sources])
-    source = sources[random.choice(len(sources), p=shares / shares.sum())]
-    survey = source.surveys[random.integers(len(source.surveys))]
-    crop = survey.crop(random, SIZE, np.exp(random.uniform(*np.log(source.zoom))))
+    source = sources[rng.choice(len(sources), p=shares / shares.sum())]
+    survey = source.surveys[rng.integers(len(source.surveys))]
+    crop = survey.crop(rng, SIZE, np.exp(rng.uniform(*np.log(source.zoom))))
     if source.plain:
         return crop
-    pixels = _repaint_roofs(crop, random) if random.random() < 0.3 else crop.pixels
-    if source.soft and random.random() < 0.45:
-        pixels = _clear_haze(pixels, crop.valid, random)
+    pixels = _repaint_roofs(crop, rng) if rng.random() < 0.3 else crop.pixels
+    if source.soft and rng.random() < 0.45:
+        pixels = _clear_haze(pixels, crop.valid, rng)
     elif source.soft:
         # Pale roofs would burn out under any more light, and their damage with them.
-        pixels = cv2.convertScaleAbs(pixels, alpha=random.uniform(0.72, 1))
+        pixels = cv2.convertScaleAbs(pixels, alpha=rng.uniform(0.72, 1))
     chances = (0.15, 0.4) if source.soft else (0.45, 0.2)
-    untaught = (crop.classes == 0) & (random.random(len(crop.classes)) > source.intact_taught)
-    pixels = refocus(relight(pixels, random, 0.7), random, *chances)
+    untaught = (crop.classes == 0) & (rng.random(len(crop.classes)) > source.intact_taught)
+    pixels = refocus(relight(pixels, rng, 0.7), rng, *chances)
     return replace(crop, pixels=pixels, classes=np.where(untaught, UNGRADED, crop.classes))
 
 
-def _clear_haze(pixels: np.ndarray, valid: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _clear_haze(pixels: np.ndarray, valid: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     if not valid[::4, ::4].any():
         return pixels
-    dark, light = np.percentile(pixels[::4, ::4][valid[::4, ::4]], (random.uniform(1, 8), 99.5), axis=0)
-    dark = dark * random.uniform(0.6, 1)
-    levels = ((np.arange(256)[:, None] - dark) / (light - dark + 1)).clip(0, 1) ** random.uniform(1, 1.7)
-    return cv2.LUT(pixels, (levels * random.uniform(195, 250)).astype(np.uint8)[:, None])
+    dark, light = np.percentile(pixels[::4, ::4][valid[::4, ::4]], (rng.uniform(1, 8), 99.5), axis=0)
+    dark = dark * rng.uniform(0.6, 1)
+    levels = ((np.arange(256)[:, None] - dark) / (light - dark + 1)).clip(0, 1) ** rng.uniform(1, 1.7)
+    return cv2.LUT(pixels, (levels * rng.uniform(195, 250)).astype(np.uint8)[:, None])
 
 
-def _repaint_roofs(crop: Survey, random: np.random.Generator) -> np.ndarray:
+def _repaint_roofs(crop: Survey, rng: np.random.Generator) -> np.ndarray:
     """Gives some roofs a colour that the surveys lack. Rubble keeps its own."""
-    chosen = (random.random(len(crop.classes)) < 0.4) & (crop.classes < 2)
+    chosen = (rng.random(len(crop.classes)) < 0.4) & (crop.classes < 2)
     chosen[0] = False
-    colour = ROOF_COLOURS[random.integers(len(ROOF_COLOURS))] * random.uniform(0.8, 1.2, 3)
+    colour = ROOF_COLOURS[rng.integers(len(ROOF_COLOURS))] * rng.uniform(0.8, 1.2, 3)
     painted = cv2.transform(crop.pixels, colour_matrix(0, 0.3) * colour[:, None] / 170)
     alpha = cv2.blur(chosen[crop.objects].astype(np.float32), (3, 3)) ** 2
     return cv2.blendLinear(painted, crop.pixels, alpha, 1 - alpha)
@@ -101,10 +101,10 @@ def _over(front: Survey, back: Survey) -> Survey:
     )
 
 
-def _gaps(random: np.random.Generator) -> np.ndarray:
+def _gaps(rng: np.random.Generator) -> np.ndarray:
     gaps = np.zeros((SIZE, SIZE), np.uint8)
-    angle = random.choice([0, random.uniform(0, 90)])
-    for _ in range(random.integers(1, 4)):
-        box = (tuple(random.uniform(0, SIZE, 2)), tuple(random.permutation([random.uniform(12, 70), 300])), angle)
+    angle = rng.choice([0, rng.uniform(0, 90)])
+    for _ in range(rng.integers(1, 4)):
+        box = (tuple(rng.uniform(0, SIZE, 2)), tuple(rng.permutation([rng.uniform(12, 70), 300])), angle)
         cv2.fillConvexPoly(gaps, cv2.boxPoints(box).astype(np.int32), 1)
     return gaps.view(bool)

@@ -15,19 +15,19 @@ class Crack:
     depth: float
 
 
-def log_uniform(random: np.random.Generator, low: float, high: float) -> float:
-    return float(np.exp(random.uniform(np.log(low), np.log(high))))
+def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
+    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
-def wobble(random: np.random.Generator, count: int, wavelength: float) -> np.ndarray:
+def wobble(rng: np.random.Generator, count: int, wavelength: float) -> np.ndarray:
     """Noise of about unit size along a path."""
-    knots = random.standard_normal(int(count / wavelength) + 3)
-    return np.interp(np.arange(count) / wavelength + random.random(), np.arange(len(knots)), knots)
+    knots = rng.standard_normal(int(count / wavelength) + 3)
+    return np.interp(np.arange(count) / wavelength + rng.random(), np.arange(len(knots)), knots)
 
 
-def mottle(random: np.random.Generator, shape: tuple[int, ...], wavelength: float) -> np.ndarray:
+def mottle(rng: np.random.Generator, shape: tuple[int, ...], wavelength: float) -> np.ndarray:
     """Noise of about unit size over an image."""
-    knots = random.standard_normal([int(side / wavelength) + 2 for side in shape[:2]], np.float32)
+    knots = rng.standard_normal([int(side / wavelength) + 2 for side in shape[:2]], np.float32)
     return cv2.resize(knots, (shape[1], shape[0]), interpolation=cv2.INTER_CUBIC)
 
 
@@ -35,91 +35,91 @@ def direction(angle: float | np.ndarray) -> np.ndarray:
     return np.stack([np.cos(angle), np.sin(angle)], -1)
 
 
-def walk(random: np.random.Generator, length: float, angle: float, roughness: float, bend: float) -> np.ndarray:
+def walk(rng: np.random.Generator, length: float, angle: float, roughness: float, bend: float) -> np.ndarray:
     """A path from the origin that is rough at every scale, as fractures are."""
     count = max(int(length), 4)
-    jags = sum(wobble(random, count, wavelength) for wavelength in (2.5, 6, 16))
-    turns = roughness * jags + bend * (wobble(random, count, 45) + wobble(random, count, 130))
+    jags = sum(wobble(rng, count, wavelength) for wavelength in (2.5, 6, 16))
+    turns = roughness * jags + bend * (wobble(rng, count, 45) + wobble(rng, count, 130))
     return np.cumsum(direction(angle + np.clip(turns, -1.4, 1.4)), 0)
 
 
-def opened(random: np.random.Generator, path: np.ndarray, width: float, depth: float, unevenness: float) -> Crack:
+def opened(rng: np.random.Generator, path: np.ndarray, width: float, depth: float, unevenness: float) -> Crack:
     """A crack along a path, which swells, pinches and tapers to its tips."""
     count = len(path)
-    swell = sum(wobble(random, count, wavelength) for wavelength in (2 + width, 8 + 2 * width, 60)) / 1.4
+    swell = sum(wobble(rng, count, wavelength) for wavelength in (2 + width, 8 + 2 * width, 60)) / 1.4
     from_tip = np.minimum(np.arange(count), np.arange(count)[::-1]) + 1
-    taper = np.minimum(from_tip / (width * random.uniform(1, 5)), 1) ** 0.7
+    taper = np.minimum(from_tip / (width * rng.uniform(1, 5)), 1) ** 0.7
     return Crack(path, width * np.exp(unevenness * np.clip(swell, -3, 1.6)) * taper, depth)
 
 
-def crack_pattern(random: np.random.Generator, size: int) -> list[Crack]:
-    pattern = (_belts, _fissures, _joints)[random.choice(3, p=[0.43, 0.17, 0.4])]
-    cracks = pattern(random, size)
-    return cracks + [_branch(random, crack) for crack in cracks for _ in range(random.poisson(len(crack.path) / 300))]
+def crack_pattern(rng: np.random.Generator, size: int) -> list[Crack]:
+    pattern = (_belts, _fissures, _joints)[rng.choice(3, p=[0.43, 0.17, 0.4])]
+    cracks = pattern(rng, size)
+    return cracks + [_branch(rng, crack) for crack in cracks for _ in range(rng.poisson(len(crack.path) / 300))]
 
 
-def _depth(random: np.random.Generator, width: float) -> float:
+def _depth(rng: np.random.Generator, width: float) -> float:
     """A hairline may be faint; a wide opening is always in deep shadow."""
-    return random.uniform(min(0.42 + 0.12 * width, 0.85), 1)
+    return rng.uniform(min(0.42 + 0.12 * width, 0.85), 1)
 
 
-def _placed(random: np.random.Generator, path: np.ndarray, centre: np.ndarray, width: float, uneven: float) -> Crack:
-    return opened(random, path - path.mean(0) + centre, width, _depth(random, width), uneven)
+def _placed(rng: np.random.Generator, path: np.ndarray, centre: np.ndarray, width: float, uneven: float) -> Crack:
+    return opened(rng, path - path.mean(0) + centre, width, _depth(rng, width), uneven)
 
 
-def _belts(random: np.random.Generator, size: int) -> list[Crack]:
+def _belts(rng: np.random.Generator, size: int) -> list[Crack]:
     """Short cracks in echelon along a fault."""
     cracks = []
-    for _ in range(random.integers(2, 4)):
-        strike, centre = random.uniform(0, np.pi), random.uniform(0.15, 0.85, 2) * size
-        skew, spread = random.normal(0, 0.45), log_uniform(random, 4, 35)
+    for _ in range(rng.integers(2, 4)):
+        strike, centre = rng.uniform(0, np.pi), rng.uniform(0.15, 0.85, 2) * size
+        skew, spread = rng.normal(0, 0.45), log_uniform(rng, 4, 35)
         length, width, roughness = (
-            log_uniform(random, 16, 80),
-            log_uniform(random, 0.9, 2.8),
-            random.uniform(0.15, 0.45),
+            log_uniform(rng, 16, 80),
+            log_uniform(rng, 0.9, 2.8),
+            rng.uniform(0.15, 0.45),
         )
-        for along in np.arange(-0.6 * size, 0.6 * size, length * random.uniform(0.35, 1.1)):
-            place = centre + along * direction(strike) + random.normal(0, spread, 2)
-            scale = random.lognormal(0, 0.4)
-            path = walk(random, max(length * scale, 13), strike + skew + random.normal(0, 0.15), roughness, 0.2)
-            cracks.append(_placed(random, path, place, width * scale, random.uniform(0.25, 0.65)))
+        for along in np.arange(-0.6 * size, 0.6 * size, length * rng.uniform(0.35, 1.1)):
+            place = centre + along * direction(strike) + rng.normal(0, spread, 2)
+            scale = rng.lognormal(0, 0.4)
+            path = walk(rng, max(length * scale, 13), strike + skew + rng.normal(0, 0.15), roughness, 0.2)
+            cracks.append(_placed(rng, path, place, width * scale, rng.uniform(0.25, 0.65)))
     return cracks
 
 
-def _fissures(random: np.random.Generator, size: int) -> list[Crack]:
+def _fissures(rng: np.random.Generator, size: int) -> list[Crack]:
     """A few long cracks in soil, some of them gaping."""
     cracks = []
-    for _ in range(random.integers(3, 6)):
-        width = log_uniform(random, 1, 5 if random.random() < 0.65 else 40)
-        roughness = random.uniform(0.15, 0.45) / max(width / 5, 1) ** 0.5
-        path = walk(random, random.uniform(0.3, 1.4) * size, random.uniform(0, np.pi), roughness, 0.25)
-        cracks.append(_placed(random, path, random.uniform(0, size, 2), width, random.uniform(0.25, 0.5)))
+    for _ in range(rng.integers(3, 6)):
+        width = log_uniform(rng, 1, 5 if rng.random() < 0.65 else 40)
+        roughness = rng.uniform(0.15, 0.45) / max(width / 5, 1) ** 0.5
+        path = walk(rng, rng.uniform(0.3, 1.4) * size, rng.uniform(0, np.pi), roughness, 0.25)
+        cracks.append(_placed(rng, path, rng.uniform(0, size, 2), width, rng.uniform(0.25, 0.5)))
     return cracks
 
 
-def _joints(random: np.random.Generator, size: int) -> list[Crack]:
+def _joints(rng: np.random.Generator, size: int) -> list[Crack]:
     """Straighter cracks in two crossing sets, as in rock and concrete."""
-    strikes = random.uniform(0, np.pi) + np.array([0, random.uniform(0.7, 1.6)])
+    strikes = rng.uniform(0, np.pi) + np.array([0, rng.uniform(0.7, 1.6)])
     cracks = []
-    for _ in range(random.integers(4, 8)):
-        width = log_uniform(random, 0.8, 3.5 if random.random() < 0.75 else 26)
-        length = log_uniform(random, 0.2 if width < 4 else 0.8, 1.6) * size
-        angle = random.choice(strikes) + random.normal(0, 0.2)
-        path = walk(random, length, angle, random.uniform(0.05, 0.2), random.uniform(0.03, 0.16))
-        centre = random.uniform(0, size, 2)
-        cracks.append(_placed(random, path, centre, width, random.uniform(0.15, 0.45)))
+    for _ in range(rng.integers(4, 8)):
+        width = log_uniform(rng, 0.8, 3.5 if rng.random() < 0.75 else 26)
+        length = log_uniform(rng, 0.2 if width < 4 else 0.8, 1.6) * size
+        angle = rng.choice(strikes) + rng.normal(0, 0.2)
+        path = walk(rng, length, angle, rng.uniform(0.05, 0.2), rng.uniform(0.03, 0.16))
+        centre = rng.uniform(0, size, 2)
+        cracks.append(_placed(rng, path, centre, width, rng.uniform(0.15, 0.45)))
         # Joints often run side by side, as wires and ruts do.
-        for _ in range(random.poisson(0.45)):
-            path = walk(random, length * random.uniform(0.25, 0.7), angle, random.uniform(0.06, 0.15), 0.05)
-            beside = centre + direction(angle + np.pi / 2) * random.choice([-1, 1]) * (width + random.uniform(4, 22))
-            cracks.append(_placed(random, path, beside, log_uniform(random, 0.8, 2.5), 0.3))
+        for _ in range(rng.poisson(0.45)):
+            path = walk(rng, length * rng.uniform(0.25, 0.7), angle, rng.uniform(0.06, 0.15), 0.05)
+            beside = centre + direction(angle + np.pi / 2) * rng.choice([-1, 1]) * (width + rng.uniform(4, 22))
+            cracks.append(_placed(rng, path, beside, log_uniform(rng, 0.8, 2.5), 0.3))
     return cracks
 
 
-def _branch(random: np.random.Generator, parent: Crack) -> Crack:
-    at = random.integers(len(parent.path))
+def _branch(rng: np.random.Generator, parent: Crack) -> Crack:
+    at = rng.integers(len(parent.path))
     dx, dy = parent.path[-1] - parent.path[0]
-    angle = np.arctan2(dy, dx) + random.choice([-1, 1]) * random.uniform(0.3, 1.4) + random.integers(2) * np.pi
-    path = parent.path[at] + walk(random, log_uniform(random, 20, 120), angle, random.uniform(0.1, 0.35), 0.15)
-    width = float(np.clip(parent.widths.mean() * random.uniform(0.3, 0.8), 0.8, 4))
-    return opened(random, path, width, _depth(random, width), 0.35)
+    angle = np.arctan2(dy, dx) + rng.choice([-1, 1]) * rng.uniform(0.3, 1.4) + rng.integers(2) * np.pi
+    path = parent.path[at] + walk(rng, log_uniform(rng, 20, 120), angle, rng.uniform(0.1, 0.35), 0.15)
+    width = float(np.clip(parent.widths.mean() * rng.uniform(0.3, 0.8), 0.8, 4))
+    return opened(rng, path, width, _depth(rng, width), 0.35)

@@ -69,8 +69,8 @@ def _anchors(labels: Labels) -> tuple[np.ndarray, np.ndarray]:
 def _fairest(counts: np.ndarray) -> np.ndarray:
     """The rows, among some random choices, that come nearest to the held share of every column."""
     counts = counts[:, counts.any(0)]
-    random = np.random.default_rng(0)
-    choices = [random.permutation(len(counts))[: max(1, round(HELD_SHARE * len(counts)))] for _ in range(TRIES)]
+    rng = np.random.default_rng(0)
+    choices = [rng.permutation(len(counts))[: max(1, round(HELD_SHARE * len(counts)))] for _ in range(TRIES)]
     shares = np.array([counts[rows].sum(0) for rows in choices]) / counts.sum(0)
     return choices[((shares - HELD_SHARE) ** 2).sum(1).argmin()]
 

@@ -42,27 +42,27 @@ class Place(Survey):
 
 def lessons(labelled: LabelledTiles, held: shapely.Geometry, parent: Answers | None) -> list[Survey]:
     """Places to draw from evenly. Nothing is taught in the held-out area."""
-    labels, random = labelled.labels, np.random.default_rng(0)
+    labels, rng = labelled.labels, np.random.default_rng(0)
 
     def allowed(surveys: list[Survey]) -> list[Survey]:
         return [survey.within(~covered(held, tile)) for survey, tile in zip(surveys, labelled.tiles, strict=True)]
 
     surveys = allowed(labelled.surveys())
-    places = _at_objects(surveys, LABELLED, random)
-    places += _at_rejected(surveys, labelled, random) if labels.is_partial else _anywhere(surveys, COMPLETE, random)
+    places = _at_objects(surveys, LABELLED, rng)
+    places += _at_rejected(surveys, labelled, rng) if labels.is_partial else _anywhere(surveys, COMPLETE, rng)
     if not places:
         raise AftermapError("The labels leave nothing to learn from.")
     if parent and labels.is_partial:
-        places += _anywhere(allowed(_with_guesses(labelled, held, parent)), GUESSED, random)
+        places += _anywhere(allowed(_with_guesses(labelled, held, parent)), GUESSED, rng)
     if parent and labels.classes == parent.classes == GRADES:
-        villages = [random_village(random, VILLAGE_M, labelled.pixel_m / 2).halved() for _ in range(VILLAGES)]
-        places += _at_objects(villages, GENERATED, random)
+        villages = [random_village(rng, VILLAGE_M, labelled.pixel_m / 2).halved() for _ in range(VILLAGES)]
+        places += _at_objects(villages, GENERATED, rng)
         if (labels.counts() < SCARCE).any():
-            places += _at_objects(_damaged(surveys, labelled.pixel_m, random), DRAWN_DAMAGE, random)
+            places += _at_objects(_damaged(surveys, labelled.pixel_m, rng), DRAWN_DAMAGE, rng)
     return places
 
 
-def _damaged(surveys: list[Survey], pixel_m: float, random: np.random.Generator) -> list[Survey]:
+def _damaged(surveys: list[Survey], pixel_m: float, rng: np.random.Generator) -> list[Survey]:
     """The user's intact roofs with drawn damage, or a grade that the labels lack is unlearnt for this imagery."""
     towns: list[Survey] = []
     for survey in surveys:
@@ -70,14 +70,14 @@ def _damaged(surveys: list[Survey], pixel_m: float, random: np.random.Generator)
         if len(towns) < DAMAGED_TILES and intact.any():
             known = survey.known & (intact | (survey.objects == 0))
             towns.append(replace(survey, known=known, objects=survey.objects * intact))
-    return [damaged_town(town, random, pixel_m) for town in islice(cycle(towns), DAMAGED_TILES)]
+    return [damaged_town(town, rng, pixel_m) for town in islice(cycle(towns), DAMAGED_TILES)]
 
 
-def _at_rejected(surveys: list[Survey], labelled: LabelledTiles, random: np.random.Generator) -> list[Survey]:
+def _at_rejected(surveys: list[Survey], labelled: LabelledTiles, rng: np.random.Generator) -> list[Survey]:
     rejected = labelled.labels.kinds == BACKGROUND
     masks = (covered(labelled.labels.shapes[rejected], tile) for tile in labelled.tiles)
     spots = [_spots(survey.known & mask) for survey, mask in zip(surveys, masks, strict=True)]
-    return _drawn(surveys, spots, LABELLED * np.sqrt(rejected.mean()) / 2, random)
+    return _drawn(surveys, spots, LABELLED * np.sqrt(rejected.mean()) / 2, rng)
 
 
 def _with_guesses(labelled: LabelledTiles, held: shapely.Geometry, parent: Answers) -> list[Survey]:
@@ -101,26 +101,26 @@ def _merged(labels: Labels, held: shapely.Geometry, parent: Answers) -> Labels:
     return replace(labels, shapes=np.r_[guesses.shapes, labels.shapes], kinds=np.r_[kinds, labels.kinds])
 
 
-def _at_objects(surveys: list[Survey], share: float, random: np.random.Generator) -> list[Survey]:
+def _at_objects(surveys: list[Survey], share: float, rng: np.random.Generator) -> list[Survey]:
     """A rare class gets more than its share of the crops, by the square root."""
-    spots = [_object_spots(survey, random) for survey in surveys]
+    spots = [_object_spots(survey, rng) for survey in surveys]
     kinds = [survey.classes[survey.objects[at[:, 1], at[:, 0]]] for survey, at in zip(surveys, spots, strict=True)]
     present, amounts = np.unique(np.concatenate([np.empty(0, int), *kinds]), return_counts=True)
     places: list[Survey] = []
     for kind, weight in zip(present, np.sqrt(amounts) / np.sqrt(amounts).sum(), strict=True):
-        places += _drawn(surveys, [at[of == kind] for at, of in zip(spots, kinds, strict=True)], share * weight, random)
+        places += _drawn(surveys, [at[of == kind] for at, of in zip(spots, kinds, strict=True)], share * weight, rng)
     return places
 
 
-def _object_spots(survey: Survey, random: np.random.Generator) -> np.ndarray:
+def _object_spots(survey: Survey, rng: np.random.Generator) -> np.ndarray:
     """A warehouse gets no more of them than a house."""
     spots = _spots(survey.known & (survey.objects > 0))
     owners = survey.objects[spots[:, 1], spots[:, 0]]
-    return spots[random.random(len(spots)) * np.bincount(owners)[owners] < SPOTS_AN_OBJECT]
+    return spots[rng.random(len(spots)) * np.bincount(owners)[owners] < SPOTS_AN_OBJECT]
 
 
-def _anywhere(surveys: list[Survey], share: float, random: np.random.Generator) -> list[Survey]:
-    return _drawn(surveys, [survey.spots for survey in surveys], share, random)
+def _anywhere(surveys: list[Survey], share: float, rng: np.random.Generator) -> list[Survey]:
+    return _drawn(surveys, [survey.spots for survey in surveys], share, rng)
 
 
 def _spots(mask: np.ndarray) -> np.ndarray:
@@ -129,13 +129,13 @@ def _spots(mask: np.ndarray) -> np.ndarray:
     return np.empty((0, 2), int) if points is None else points.reshape(-1, 2)[::SPOT_SPACING].copy()
 
 
-def _drawn(surveys: list[Survey], spots: list[np.ndarray], share: float, random: np.random.Generator) -> list[Survey]:
+def _drawn(surveys: list[Survey], spots: list[np.ndarray], share: float, rng: np.random.Generator) -> list[Survey]:
     amounts = np.array([len(at) for at in spots])
     if not amounts.any():
         return []
     places: list[Survey] = []
-    for index in random.choice(len(surveys), round(share * PLACES), p=amounts / amounts.sum()):
-        survey, spot = surveys[index], random.choice(spots[index])
-        centre = (spot + random.uniform(-OFF_CENTRE, OFF_CENTRE, 2)).clip(0, survey.valid.shape[::-1])
+    for index in rng.choice(len(surveys), round(share * PLACES), p=amounts / amounts.sum()):
+        survey, spot = surveys[index], rng.choice(spots[index])
+        centre = (spot + rng.uniform(-OFF_CENTRE, OFF_CENTRE, 2)).clip(0, survey.valid.shape[::-1])
         places.append(Place(survey.pixels, survey.valid, survey.known, survey.objects, survey.classes, centre))
     return places

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,8 +24,6 @@ Loss = Callable[..., Tensor]
 
 WARM_UP = 0.02
 DECAY_FROM = 0.4
-AVERAGED_SHARE = 0.1
-LONGEST_AVERAGE_STEPS = 400
 CHECKPOINT_SECONDS = 60
 
 
@@ -37,6 +36,8 @@ class Plan:
     batch: int = 16
     rate: float = 2e-3
     seed: int = 0
+    # The result is a moving average of the weights over about this share of the run.
+    averaged: float = 0.1
     # For fine-tuning: one village must not overwrite the batch statistics of all that was learned before.
     keep_statistics: bool = False
 
@@ -55,7 +56,7 @@ def fit(
     for layer in network.modules():
         if plan.keep_statistics and isinstance(layer, nn.BatchNorm2d):
             layer.eval()
-    average = AveragedModel(network, avg_fn=_moving_average, use_buffers=True)
+    average = AveragedModel(network, avg_fn=partial(_moving_average, plan.averaged), use_buffers=True)
     state = nn.ModuleDict({"network": network, "average": average})
     curve = _resume(state, checkpoint)
     optimiser = _Optimiser(network)
@@ -65,10 +66,10 @@ def fit(
         while (done := max(len(curve) / plan.steps, (time.monotonic() - start) / plan.seconds)) < 1:
             feedback.progress(done)
             feedback.check()
-            random = np.random.default_rng([plan.seed, len(curve)])
+            rng = np.random.default_rng([plan.seed, len(curve)])
             pixels, *targets = (
                 torch.from_numpy(np.stack(column)).to(device)
-                for column in zip(*(sample(random) for _ in range(plan.batch)), strict=True)
+                for column in zip(*(sample(rng) for _ in range(plan.batch)), strict=True)
             )
             with torch.autocast(torch.device(device).type, torch.bfloat16, enabled=_has_bfloat16(device)):
                 output = network(normalise(pixels))
@@ -119,10 +120,10 @@ def _as_matrix(kernel: Tensor) -> Tensor:
     return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)
 
 
-def _moving_average(average: Tensor, current: Tensor, count: Tensor | int) -> Tensor:
+def _moving_average(share: float, average: Tensor, current: Tensor, count: Tensor | int) -> Tensor:
     if not current.is_floating_point():
         return current
-    return average.lerp(current, 1 / min(1 + int(count) * AVERAGED_SHARE, LONGEST_AVERAGE_STEPS))
+    return average.lerp(current, 1 / (1 + int(count) * share))
 
 
 def _has_bfloat16(device: str) -> bool:

@@ -30,12 +30,12 @@ class Survey:
         """The (x, y) places to centre a crop on."""
         return np.argwhere(self.known[::SPOT_SPACING, ::SPOT_SPACING])[:, ::-1] * SPOT_SPACING
 
-    def crop(self, random: np.random.Generator, size: int, zoom: float) -> "Survey":
+    def crop(self, rng: np.random.Generator, size: int, zoom: float) -> "Survey":
         """A square at any angle and of either handedness, magnified by `zoom`."""
-        centre = self.spots[random.integers(len(self.spots))] + random.uniform(-SPOT_SPACING, SPOT_SPACING, 2)
-        angle = random.uniform(0, 2 * np.pi) if random.random() < 0.7 else random.integers(4) * np.pi / 2
+        centre = self.spots[rng.integers(len(self.spots))] + rng.uniform(-SPOT_SPACING, SPOT_SPACING, 2)
+        angle = rng.uniform(0, 2 * np.pi) if rng.random() < 0.7 else rng.integers(4) * np.pi / 2
         turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-        axes = turn * [random.choice([-1, 1]), 1] * np.exp(random.normal(0, 0.05, 2)) / zoom
+        axes = turn * [rng.choice([-1, 1]), 1] * np.exp(rng.normal(0, 0.05, 2)) / zoom
         # OpenCV warps images of up to 32,767 pixels a side, so cut the neighbourhood out first.
         reach = np.abs(axes).sum(1).max() * size / 2 + 2
         left, top = np.maximum(centre - reach, 0).astype(int)

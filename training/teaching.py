@@ -33,9 +33,9 @@ class Teaching:
 def crops(targets: Callable[[Survey], tuple[np.ndarray, ...]], size: int, surveys: list[Survey]) -> Sampler:
     """Augments gently: the model is meant for imagery like this."""
 
-    def sample(random: np.random.Generator) -> tuple[np.ndarray, ...]:
-        crop = surveys[random.integers(len(surveys))].crop(random, size, np.exp(random.uniform(*np.log(ZOOM))))
-        return targets(replace(crop, pixels=refocus(relight(crop.pixels, random, 0.6), random, 0.2, 0.2)))
+    def sample(rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+        crop = surveys[rng.integers(len(surveys))].crop(rng, size, np.exp(rng.uniform(*np.log(ZOOM))))
+        return targets(replace(crop, pixels=refocus(relight(crop.pixels, rng, 0.6), rng, 0.2, 0.2)))
 
     return sample
 

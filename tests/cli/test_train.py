@@ -52,11 +52,11 @@ def buildings(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def ruptures(tmp_path_factory):
-    folder, random = tmp_path_factory.mktemp("ground"), np.random.default_rng(0)
-    pixels = random.normal((170, 150, 120), 6, (512, 512, 3)).astype(np.uint8)
+    folder, rng = tmp_path_factory.mktemp("ground"), np.random.default_rng(0)
+    pixels = rng.normal((170, 150, 120), 6, (512, 512, 3)).astype(np.uint8)
     cracks = [np.array([(20, y), (490, y + 30)]) for y in range(30, 480, 75)]
     for crack in cracks:
-        pixels = draw_crack(pixels, crack, 4, random)
+        pixels = draw_crack(pixels, crack, 4, rng)
     place = from_origin(WEST, NORTH, 0.03, 0.03)
     return write_raster(folder / "ground.tif", pixels, place), write_layer(
         folder / "cracks.gpkg", moved(shapely.linestrings(cracks), place)

@@ -172,8 +172,8 @@ def test_a_crack_longer_than_a_block_is_one_line(path):
 @settings(max_examples=10, deadline=None, derandomize=True)
 @given(st.integers(0, 10_000), st.sampled_from([96, 128, 192]), st.integers(0, 95))
 def test_blocks_do_not_show(seed, block, offset):
-    random = np.random.default_rng(seed)
-    probability = crack_layer(crack_pattern(random, SIDE), (SIDE, SIDE), random)[..., LABEL].copy()
+    rng = np.random.default_rng(seed)
+    probability = crack_layer(crack_pattern(rng, SIDE), (SIDE, SIDE), rng)[..., LABEL].copy()
     task = Ruptures(WEIGHED, PIXEL, 0)
     (whole, fields), (parts, part_fields) = trace(probability, task=task), trace(probability, block, offset, task=task)
     twins = [shapely.hausdorff_distance(line, parts) for line in whole]

@@ -24,8 +24,8 @@ SIDE = 640
 PATH = np.array([(30, 80), (300, 300), (610, 380)])
 
 
-def soil(random):
-    grain = 1 + 0.04 * mottle(random, (SIDE, SIDE), 2) + 0.05 * mottle(random, (SIDE, SIDE), 40)
+def soil(rng):
+    grain = 1 + 0.04 * mottle(rng, (SIDE, SIDE), 2) + 0.05 * mottle(rng, (SIDE, SIDE), 40)
     return (grain[..., None] * (170, 145, 115)).astype(np.uint8)
 
 
@@ -38,8 +38,8 @@ def traced(folder, pixels, pixel_m=0.03, **options):
 
 
 def cracked(width=5):
-    random = np.random.default_rng(0)
-    return draw_crack(soil(random), PATH, width, random)
+    rng = np.random.default_rng(0)
+    return draw_crack(soil(rng), PATH, width, rng)
 
 
 def test_the_network_is_light_and_answers_for_every_pixel():

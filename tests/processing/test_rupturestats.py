@@ -79,8 +79,8 @@ def test_length_classes_hold_every_trace():
 
 def test_density_is_each_cells_clipped_length_over_its_assessed_area(measure):
     where = {"crs": "", "at": False}
-    random = np.random.default_rng(3)
-    cracks = [line(*random.uniform(0, 40, (3, 2))) for _ in range(20)]
+    rng = np.random.default_rng(3)
+    cracks = [line(*rng.uniform(0, 40, (3, 2))) for _ in range(20)]
     seen = box(-5, -5, 85, 50)
     cells = list(
         measure(ruptures(cracks, **where), CELL_SIZE=10, ASSESSED=[areas([seen], **where)])["DENSITY"].getFeatures()
@@ -98,9 +98,9 @@ def test_without_an_assessed_area_no_cell_claims_to_be_free_of_cracks(measure):
 
 
 def test_the_width_follows_a_zone_that_widens(measure):
-    random = np.random.default_rng(4)
-    along = random.uniform(0, 1000, 8000)
-    across = random.uniform(-0.5, 0.5, 8000) * np.where(along < 500, 20, 60)
+    rng = np.random.default_rng(4)
+    along = rng.uniform(0, 1000, 8000)
+    across = rng.uniform(-0.5, 0.5, 8000) * np.where(along < 500, 20, 60)
     cracks = [crack(0.6 * a + 0.8 * b, 0.8 * a - 0.6 * b, 36.87, 2) for a, b in zip(along, across, strict=True)]
     results = measure(ruptures([*cracks, crack(3000, 0, 0, 5)]), WINDOW=50)
     (zone,), widths = records(results["ZONE"]), records(results["WIDTHS"])
@@ -112,8 +112,8 @@ def test_the_width_follows_a_zone_that_widens(measure):
 
 def test_the_main_trace_follows_a_bend_and_widths_are_taken_across_it(measure):
     where = {"crs": "", "at": False}
-    random = np.random.default_rng(5)
-    angles, radii = random.uniform(-50, 50, 8000), 500 + random.uniform(-10, 10, 8000)
+    rng = np.random.default_rng(5)
+    angles, radii = rng.uniform(-50, 50, 8000), 500 + rng.uniform(-10, 10, 8000)
     x, y = radii * np.sin(np.radians(angles)), radii * np.cos(np.radians(angles))
     results = measure(ruptures([crack(*row, 2) for row in zip(x, y, angles + 90, strict=True)], **where), WINDOW=20)
     (trace,), (zone,) = results["MAIN_TRACE"].getFeatures(), results["ZONE"].getFeatures()

@@ -23,10 +23,10 @@ def reviewed(predicted, truth, sample):
 
 @pytest.mark.parametrize("chosen_when", ["never", "before", "later"])
 def test_intervals_hold_the_truth_even_if_the_worst_errors_were_also_reviewed_by_choice(chosen_when):
-    random, covered, errors = np.random.default_rng(0), [], []
+    rng, covered, errors = np.random.default_rng(0), [], []
     for survey in range(150):
         predicted = np.repeat(GRADES, SIZES).tolist()
-        outcomes = np.concatenate([random.choice(5, size, p=row) for size, row in zip(SIZES, ERRORS, strict=True)])
+        outcomes = np.concatenate([rng.choice(5, size, p=row) for size, row in zip(SIZES, ERRORS, strict=True)])
         truth = [(*GRADES, None)[outcome] for outcome in outcomes]
         wrong = {i for i in range(1000) if truth[i] != predicted[i] and i % 2} if chosen_when != "never" else set()
         states = {i: State(grade, grade, "pending", "") for i, grade in enumerate(predicted)}

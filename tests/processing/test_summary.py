@@ -191,8 +191,8 @@ def test_names_stay_text_in_csv(summarise, tmp_path):
 
 
 def test_hexagons_hold_every_building_and_all_assessed_ground(summarise, tmp_path):
-    random = np.random.default_rng(1)
-    houses = buildings([(box(*corner, 2, 2), "severe") for corner in random.uniform(0, 400, (300, 2))])
+    rng = np.random.default_rng(1)
+    houses = buildings([(box(*corner, 2, 2), "severe") for corner in rng.uniform(0, 400, (300, 2))])
     seen = areas([box(-50, -50, 700, 500)])
     layer = QgsVectorLayer(summarise(houses, ASSESSED=[seen], CELL_SIZE=80, OUTPUT=str(tmp_path / "cells.gpkg")))
     middles = [house.geometry().centroid() for house in houses.getFeatures()]

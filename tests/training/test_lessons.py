@@ -43,10 +43,10 @@ def on_users_imagery(places, labelled):
 @settings(max_examples=15, derandomize=True, deadline=None)
 @given(st.integers(0, 999), st.sampled_from([600, 3000, 50_000]))
 def test_a_fifth_of_each_grade_is_held_out_whole(seed, side):
-    random = np.random.default_rng(seed)
-    corners = np.unique(random.integers(0, side // 50, (120, 2)), axis=0) * 50
+    rng = np.random.default_rng(seed)
+    corners = np.unique(rng.integers(0, side // 50, (120, 2)), axis=0) * 50
     labels = Labels(
-        BUILDINGS, GRADES, shapely.box(*corners.T, *(corners + 40).T), random.choice([0, 0, 0, 3], len(corners))
+        BUILDINGS, GRADES, shapely.box(*corners.T, *(corners + 40).T), rng.choice([0, 0, 0, 3], len(corners))
     )
     area = held_out_area(labels)
     assert set((shapely.area(shapely.intersection(labels.shapes, area)) / 1600).round(6)) == {0, 1}

@@ -33,20 +33,20 @@ def test_targets_part_neighbours_and_teach_only_known_grades():
 
 
 def test_a_crop_keeps_labels_on_their_pixels():
-    random = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     for zoom in (0.7, 1, 1.5):
-        crop = terrace().crop(random, 96, zoom)
+        crop = terrace().crop(rng, 96, zoom)
         assert (crop.pixels[crop.objects == 1] == (200, 60, 60)).all(1).mean() > 0.8
         assert not (crop.known & ~crop.valid).any()
 
 
 def test_the_mix_teaches_nothing_where_it_shows_nothing():
-    random = np.random.default_rng(0)
-    village = random_village(random, 60, 0.1).halved()
+    rng = np.random.default_rng(0)
+    village = random_village(rng, 60, 0.1).halved()
     mix = BuildingMix([Source([village], 1, soft=True)], [Source([bare(village.pixels)], 1)])
     holes = 0
     for _ in range(20):
-        pixels, outlines, _, _ = mix(random)
+        pixels, outlines, _, _ = mix(rng)
         black = ~pixels.reshape(32, 8, 32, 8, 3).any((1, 3, 4))
         assert not outlines[2, 2::4, 2::4][black].any()
         holes += black.sum()

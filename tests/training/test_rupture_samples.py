@@ -45,18 +45,18 @@ def test_a_crack_off_the_image_draws_nothing():
 
 @pytest.mark.parametrize("seed", range(6))
 def test_labels_lie_on_the_dark_lines_and_lookalikes_have_none(seed):
-    random = np.random.default_rng(seed)
-    layer = crack_layer(crack_pattern(random, 192), (192, 192), random)
+    rng = np.random.default_rng(seed)
+    layer = crack_layer(crack_pattern(rng, 192), (192, 192), rng)
     labelled = layer[..., LABEL] > 127
     assert layer[labelled, SHADOW].mean() > 5 * layer[~labelled, SHADOW].mean()
-    lookalike = lookalike_layer(random, 192)
+    lookalike = lookalike_layer(rng, 192)
     assert lookalike[..., SHADOW].any() and not lookalike[..., LABEL].any()
 
 
 def test_no_crack_is_drawn_on_a_roof(mix):
-    random, crop = np.random.default_rng(0), bare(PLAIN[:64, :64].copy())
+    rng, crop = np.random.default_rng(0), bare(PLAIN[:64, :64].copy())
     crop.objects[:, :32] = 1
-    cracks = sum(mix.cracked(Scene(crop, 1), random).objects for _ in range(30))
+    cracks = sum(mix.cracked(Scene(crop, 1), rng).objects for _ in range(30))
     assert cracks[:, 32:].any() and not cracks[:, :32].any()
 
 
@@ -70,10 +70,10 @@ def test_unlabelled_ground_teaches_nothing():
 
 def test_only_the_scene_with_a_false_alarm_is_kept(mix, monkeypatch):
     monkeypatch.setattr(rupture_mining, "ROAD_SHARE", 0)
-    miner, random = Miner(mix), np.random.default_rng(0)
+    miner, rng = Miner(mix), np.random.default_rng(0)
     for alarmed, kept in ((False, 0), (True, 1)):
         _, cracks, known = (
-            torch.tensor(np.stack(part)) for part in zip(*(miner.sample(random) for _ in range(3)), strict=True)
+            torch.tensor(np.stack(part)) for part in zip(*(miner.sample(rng) for _ in range(3)), strict=True)
         )
         scenes, logits = miner.fresh[:], cracks[:, None] * 10.0 - 5
         logits[1] += 10 * alarmed
@@ -86,17 +86,17 @@ def test_the_network_learns(mix, tmp_path):
     torch.manual_seed(0)
     network, miner = CrackNet(1), Miner(mix)
     fit(network, miner.sample, miner.loss, Plan(steps=60, batch=8, rate=1e-2), tmp_path / "checkpoint", Feedback())
-    random = np.random.default_rng(99)
-    pixels, cracks, _ = (np.stack(part) for part in zip(*(mix(random) for _ in range(32)), strict=True))
+    rng = np.random.default_rng(99)
+    pixels, cracks, _ = (np.stack(part) for part in zip(*(mix(rng) for _ in range(32)), strict=True))
     with torch.no_grad():
         probability = network(normalise(pixels))[:, 0].sigmoid().numpy()
     assert probability[cracks].mean() > 5 * probability[~cracks].mean()
 
 
 def test_calibration_recovers_the_odds_and_keeps_sound_ground_quiet():
-    random, weights = np.random.default_rng(0), [-1, 2, 0.5]
-    terms = np.c_[np.ones(5000), random.normal(size=(5000, 2))]
-    real = random.random(5000) < expit(terms @ weights)
+    rng, weights = np.random.default_rng(0), [-1, 2, 0.5]
+    terms = np.c_[np.ones(5000), rng.normal(size=(5000, 2))]
+    real = rng.random(5000) < expit(terms @ weights)
     trial = Trial(0.3, 0.6, terms, np.full(5000, 30), real.astype(float), ~real, sound_megapixels=50)
     settings = trial.settings()
     assert settings.weights == pytest.approx(weights, abs=0.15)

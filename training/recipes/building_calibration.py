@@ -18,10 +18,8 @@ from ...engine.tasks import Tile
 from ..metrics.matching import Overlaps
 from ..surveys import Survey
 
-BUILDING_THRESHOLDS, CORE_THRESHOLDS = (0.4, 0.5), (0.4, 0.5, 0.6)
+BUILDING_THRESHOLDS, CORE_THRESHOLDS = (0.4, 0.5), (0.5, 0.6)
 EMPHASIS = 0.5
-# A missed building costs more than a false one, which review removes with one key.
-RECALL_WEIGHT = 2.0
 SHRINKAGE = 0.02
 
 
@@ -44,11 +42,11 @@ class Candidates:
     references: int
 
     def best_cut(self, settings: Settings) -> tuple[float, float]:
-        """The best recall-weighted F score, and the realness above which it is reached."""
+        """The best F1, and the realness above which it is reached."""
         real = realness(self.shapes, self.evidence, settings)
         order = np.argsort(-real)
         hits, kept = (self.true[order] >= 0).cumsum(), np.arange(1, len(order) + 1)
-        scores = (1 + RECALL_WEIGHT) * hits / (RECALL_WEIGHT * self.references + kept)
+        scores = 2 * hits / (self.references + kept)
         return float(scores.max()), float(real[order[scores.argmax()]])
 
 

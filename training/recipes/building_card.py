@@ -5,23 +5,25 @@ from ...schema import BUILDINGS, GRADES
 from .common import GROUND_CREDIT
 
 TRAINING = """\
-A MobileNetV4 encoder with ImageNet weights, under a small feature pyramid, trained on 168,000 crops (about 100 \
-minutes of one CPU core). Real damage came from two earthquakes, Ludian 2014 and Yushu 2010. Three undamaged towns \
+A MobileNetV4 encoder with ImageNet weights, under a small feature pyramid, trained on about 185,000 crops (two \
+hours of one CPU core). Real damage came from two earthquakes, Ludian 2014 and Yushu 2010. Three undamaged towns \
 taught outlines, and were shown again with damage drawn on their roofs. Generated villages added large roofs, roads, \
-car parks, tents and greenhouses. The bundled run took in the drawn damage and Namie part of the way through, so the \
-recipe repeats it closely but not exactly.
+car parks, fields, tents and greenhouses. The bundled weights are the mean of five checkpoints of a run whose data \
+was revised as it went. The recipe uses the last form throughout and has not been run to its end, so a retrained \
+model will score differently.
 
 The Ludian and Yushu grades are their authors', and the outlines are model-labelled, so mask scores there measure \
 agreement with another model. Namie's outlines are model-labelled too.
 
 Thresholds and the calibration of `confidence` were fitted on the eastern tenth of the Ludian and Banepa training \
-data, which was held out. The evaluation data was never trained on and set no threshold. Islahiye, the Philippines \
-and two unlabelled scenes (Hatay, Yangbi) were looked at during training and guided what was drawn, so they are not \
-a blind test."""
+data, which was held out. The evaluation data was never trained on, and no threshold was fitted to it, but its \
+scores are no blind test. About ten candidates were scored on it, with a Ludian mAP50 from 0.43 to 0.47, and this \
+one was chosen. Errors on it and on unlabelled scenes, among them Hatay and Yangbi, guided what was drawn and which \
+doubtful outlines are kept."""
 
 CREDITS = [
-    "Ludian and Yushu: Ci, Liu and Wang 2019, Remote Sensing 11(23), 2858, through city292/build_assessment. No licence "
-    "stated.",
+    "Ludian and Yushu: Ci, Liu and Wang 2019, Remote Sensing 11(23), 2858, through city292/build_assessment. "
+    "No licence stated.",
     "Banepa and Zanzibar: OpenAerialMap imagery through HOTOSM. Part of Banepa (hotosm/fAIr-models) is CC BY 4.0. No "
     "licence is stated for its north block (kshitijrajsharma/swinv2-mask2former-drone) or for Zanzibar "
     "(hotosm/fAIr-utilities). Outlines © OpenStreetMap contributors, ODbL.",
@@ -37,12 +39,12 @@ LIMITS = [
     "Grades describe damage that shows from above, and are no safety inspection. A pancaked building, or one with "
     "cracked walls, can look intact.",
     "It has seen real damage only on low-rise houses in western China. On the apartment blocks of Islahiye, by "
-    "satellite, it misses about half of the collapses. On a new event, review a sample and fine-tune.",
+    "satellite, it misses many collapses and invents many. On a new event, review a sample and fine-tune.",
     "Neighbouring grades are often confused, most of all intact with slight and slight with severe.",
-    "Sheds under about 15 m² are often missed. Houses that share walls may be merged, and large or many-winged roofs "
-    "split. A heap of rubble that spans several plots is not divided truly.",
-    "Paved yards, bridges, solar fields, large tents and greenhouses can be taken for buildings, and building sites, "
-    "scrap yards and cluttered roofs for collapses.",
+    "Sheds under about 15 m² and roofs cut by the imagery's edge are often missed. Houses that share walls may be "
+    "merged, and large or many-winged roofs split. A heap of rubble that spans several plots is not divided truly.",
+    "Paved yards, paddies, bridges, tents and greenhouses can be taken for buildings. Boulder fields, street markets, "
+    "building sites and cluttered roofs can be taken for collapses.",
     "`confidence` was calibrated on Ludian and Banepa, and is too high on imagery unlike them.",
 ]
 

@@ -48,7 +48,7 @@ def held_out(survey: Survey) -> Survey:
 
 
 def training_mix(folder: Path, surveys: Surveys, with_yushu: bool = True) -> BuildingMix:
-    random = np.random.default_rng(2)
+    rng = np.random.default_rng(2)
     ground = _ground(folder)
     banepa = _whole(folder / "footprints/banepa.geojson", DRAWN_M, UNDAMAGED)
     zanzibar = _whole(folder / "footprints/zanzibar.geojson", PIXEL_M, UNDAMAGED)
@@ -57,12 +57,10 @@ def training_mix(folder: Path, surveys: Surveys, with_yushu: bool = True) -> Bui
     rubble = _rubble(ludian) + (_rubble(yushu) if with_yushu else [])
 
     def damaged(towns: list[Survey]) -> list[Survey]:
-        return [damaged_town(town, random, DRAWN_M, rubble).halved() for town in towns * DAMAGED_COPIES]
+        return [damaged_town(town, rng, DRAWN_M, rubble).halved() for town in towns * DAMAGED_COPIES]
 
     villages = [
-        random_village(
-            random, VILLAGE_SIDE_M, DRAWN_M, _backdrop(ground, random) if index % 4 else None, rubble
-        ).halved()
+        random_village(rng, VILLAGE_SIDE_M, DRAWN_M, _backdrop(ground, rng) if index % 4 else None, rubble).halved()
         for index in range(VILLAGES)
     ]
     others = [
@@ -139,8 +137,8 @@ def _ground(folder: Path) -> list[np.ndarray]:
     ]
 
 
-def _backdrop(ground: list[np.ndarray], random: np.random.Generator) -> np.ndarray:
-    image = cv2.resize(ground[random.integers(len(ground))], None, fx=0.7, fy=0.7, interpolation=cv2.INTER_AREA)
+def _backdrop(ground: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
+    image = cv2.resize(ground[rng.integers(len(ground))], None, fx=0.7, fy=0.7, interpolation=cv2.INTER_AREA)
     missing = round(VILLAGE_SIDE_M / DRAWN_M) - len(image)
-    lit = cv2.convertScaleAbs(image, alpha=random.uniform(95, 140) / image.mean())
+    lit = cv2.convertScaleAbs(image, alpha=rng.uniform(95, 140) / image.mean())
     return np.pad(lit, ((0, missing), (0, missing), (0, 0)), "symmetric")

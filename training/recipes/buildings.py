@@ -16,7 +16,8 @@ from .building_data import held_out, read_labelled, training_mix
 from .building_scores import evaluation_scores
 from .common import publish, recipe_parser
 
-PLAN = Plan(steps=10_500, rate=1.5e-3)
+# The network starts to learn Ludian by heart about halfway. A long average does better than any one checkpoint.
+PLAN = Plan(steps=10_500, rate=1.5e-3, averaged=0.5)
 
 
 def calibrated(model: Model, surveys: list[Survey], device: torch.device) -> Model:

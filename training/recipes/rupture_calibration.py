@@ -68,11 +68,11 @@ def best_settings(trials: list[Trial]) -> Settings:
 def run_trials(
     predict: Predict, sample: Sampler, scenes: int, seed: int, levels: tuple[Levels, ...] = LEVELS
 ) -> list[Trial]:
-    random = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     rows: dict[Levels, list[Row]] = {pair: [] for pair in levels}
     sound_megapixels = 0.0
     for _ in range(scenes):
-        pixels, cracks, _ = sample(random)
+        pixels, cracks, _ = sample(rng)
         tile, sound = Tile(pixels, pixels.max(2) > 0, 0, 0, 0), not cracks.any()
         probability = predict(pixels)[0][..., 0]
         near = cv2.dilate(cracks.view(np.uint8), np.ones((2 * TOLERANCE - 1,) * 2, np.uint8))

@@ -27,17 +27,17 @@ class Miner:
         # A scene that was replayed is not kept again, or the few that are truly cracked would take over.
         self.fresh: list[Scene | None] = []
 
-    def sample(self, random: np.random.Generator) -> tuple[np.ndarray, ...]:
-        choice, fresh = random.random(), None
+    def sample(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+        choice, fresh = rng.random(), None
         if choice < ROAD_SHARE:
-            crop = self.mix.road(random)
+            crop = self.mix.road(rng)
         elif choice > 1 - REPLAYED_SHARE and len(self.hard) >= FEWEST_SCENES:
-            crop = self.mix.cracked(_turned(self.hard[random.integers(len(self.hard))], random), random)
+            crop = self.mix.cracked(_turned(self.hard[rng.integers(len(self.hard))], rng), rng)
         else:
-            fresh = self.mix.scene(random)
-            crop = self.mix.cracked(fresh, random)
+            fresh = self.mix.scene(rng)
+            crop = self.mix.cracked(fresh, rng)
         self.fresh.append(fresh)
-        return self.mix.finished(crop, random)
+        return self.mix.finished(crop, rng)
 
     def loss(self, logits: Tensor, cracks: Tensor, known: Tensor) -> Tensor:
         alarms = ((logits.detach()[:, 0] > ALARM_LOGIT) & known).cpu().numpy()
@@ -56,8 +56,8 @@ def _false_pixels(alarm: np.ndarray, cracks: np.ndarray) -> int:
     return int(np.count_nonzero(alarm & ~near))
 
 
-def _turned(scene: Scene, random: np.random.Generator) -> Scene:
-    turns, step = int(random.integers(4)), random.choice([-1, 1])
+def _turned(scene: Scene, rng: np.random.Generator) -> Scene:
+    turns, step = int(rng.integers(4)), rng.choice([-1, 1])
     planes = {
         name: np.ascontiguousarray(np.rot90(getattr(scene.crop, name), turns)[::step])
         for name in ("pixels", "valid", "known", "objects")

@@ -15,8 +15,8 @@ PIXEL_M = 0.05
 
 
 def demo_village(seed: int) -> np.ndarray:
-    random = np.random.default_rng(seed)
-    village = Village(random, SIDE_M, PIXEL_M)
+    rng = np.random.default_rng(seed)
+    village = Village(rng, SIDE_M, PIXEL_M)
     village.angle = 0.3
     village.add_road()
     fault = shapely.LineString(np.array([(0.02, 0.86), (0.98, 0.3)]) * SIDE_M)
@@ -30,16 +30,16 @@ def demo_village(seed: int) -> np.ndarray:
 
 def _add_rupture(village: Village, fault: shapely.LineString) -> None:
     """Cracks in echelon, each turned from the fault's strike as strike-slip tears them."""
-    random = village.random
+    rng = village.rng
     for along in np.arange(4, fault.length - 4, 3.5):
-        middle = shapely.get_coordinates(fault.interpolate(along))[0] + random.normal(0, 0.5, 2)
-        angle = random.normal(-0.95, 0.08)
-        half = random.uniform(2.5, 5) * np.array([np.cos(angle), np.sin(angle)])
+        middle = shapely.get_coordinates(fault.interpolate(along))[0] + rng.normal(0, 0.5, 2)
+        angle = rng.normal(-0.95, 0.08)
+        half = rng.uniform(2.5, 5) * np.array([np.cos(angle), np.sin(angle)])
         ends = np.array([middle - half, middle + half]) / PIXEL_M
         left, top = (ends.min(0) - 30).clip(0).astype(int)
         right, bottom = (ends.max(0) + 30).astype(int)
         near = village.canvas.pixels[top:bottom, left:right]
-        near[:] = draw_crack(near.copy(), ends - (left, top), random.uniform(3, 6), random)
+        near[:] = draw_crack(near.copy(), ends - (left, top), rng.uniform(3, 6), rng)
 
 
 def main() -> None:

@@ -13,15 +13,15 @@ Window = tuple[slice, slice]
 class Canvas:
     pixels: np.ndarray
     pixel_m: float
-    random: np.random.Generator
+    rng: np.random.Generator
     # Square pictures of real rubble, to draw some heaps from.
     rubble: Sequence[np.ndarray] = ()
 
     def __post_init__(self) -> None:
-        azimuth = self.random.uniform(0, 2 * np.pi)
+        azimuth = self.rng.uniform(0, 2 * np.pi)
         # Where the top of a one-metre pole casts its shadow.
-        self.shadow = np.array([np.cos(azimuth), np.sin(azimuth)]) * self.random.uniform(0.1, 0.8)
-        self.shade = self.random.uniform(0.15, 0.7) * np.array([1.05, 1.0, 0.85])
+        self.shadow = np.array([np.cos(azimuth), np.sin(azimuth)]) * self.rng.uniform(0.1, 0.8)
+        self.shade = self.rng.uniform(0.15, 0.7) * np.array([1.05, 1.0, 0.85])
 
     def px(self, metres: float) -> int:
         return max(1, round(metres / self.pixel_m))
@@ -31,14 +31,14 @@ class Canvas:
         total = np.zeros(shape[:2], np.float32)
         for octave in range(octaves):
             cell_px = self.px(size / 2.5**octave)
-            cells = self.random.standard_normal((shape[0] // cell_px + 2, shape[1] // cell_px + 2), np.float32)
+            cells = self.rng.standard_normal((shape[0] // cell_px + 2, shape[1] // cell_px + 2), np.float32)
             fine = cv2.resize(cells, None, fx=cell_px, fy=cell_px, interpolation=cv2.INTER_CUBIC)
             total += fine[: shape[0], : shape[1]] * 0.65**octave
         return total
 
     def colour(self, palette: Sequence[Sequence[int]]) -> np.ndarray:
-        tone = self.random.uniform(0.8, 1.15) * self.random.uniform(0.96, 1.04, 3)
-        return (np.array(palette[int(self.random.integers(len(palette)))]) * tone).clip(0, 255).astype(np.float32)
+        tone = self.rng.uniform(0.8, 1.15) * self.rng.uniform(0.96, 1.04, 3)
+        return (np.array(palette[int(self.rng.integers(len(palette)))]) * tone).clip(0, 255).astype(np.float32)
 
     def place(
         self, patch: np.ndarray, mask: np.ndarray, centre: np.ndarray, angle: float, height: float = 0
@@ -53,10 +53,10 @@ class Canvas:
         alpha = cv2.warpAffine(mask.astype(np.float32), matrix, view.shape[1::-1])
         if height:
             blend(view, view * (1 - self.shade), cv2.blur(self.swept(alpha, self.shadow * height), (3, 3)))
-        if height > 2.5 and self.random.random() < 0.35:
+        if height > 2.5 and self.rng.random() < 0.35:
             # Orthophotos show walls wherever the camera was not overhead.
-            wall = self.swept(alpha, self.random.normal(0, 0.12, 2) * height)
-            blend(view, self.random.uniform(70, 210) + 18 * self.noise(view.shape, 0.8, 1)[..., None], wall)
+            wall = self.swept(alpha, self.rng.normal(0, 0.12, 2) * height)
+            blend(view, self.rng.uniform(70, 210) + 18 * self.noise(view.shape, 0.8, 1)[..., None], wall)
         blend(view, cv2.warpAffine(patch, matrix, view.shape[1::-1], borderMode=cv2.BORDER_REPLICATE), alpha)
         return window, alpha > 0.5
 

@@ -12,22 +12,22 @@ TIMBER = [(150, 125, 95), (110, 85, 60), (185, 170, 145), (80, 65, 50)]
 
 def damage(canvas: Canvas, view: np.ndarray, roof: np.ndarray, grade: str) -> None:
     """Paints in place. `view` is the scene around the roof, with a few metres to spare for debris."""
-    random = canvas.random
+    rng = canvas.rng
     if grade == GRADES[0] or roof.sum() < canvas.px(3) ** 2:
         return
     if grade == "slight":
-        _strip(canvas, view, roof, _patches(canvas, roof, random.uniform(0.04, 0.2)))
-    elif grade == "severe" and random.random() < 0.35:
-        _strip(canvas, view, roof, _patches(canvas, roof, random.uniform(0.3, 0.55)))
+        _strip(canvas, view, roof, _patches(canvas, roof, rng.uniform(0.04, 0.2)))
+    elif grade == "severe" and rng.random() < 0.35:
+        _strip(canvas, view, roof, _patches(canvas, roof, rng.uniform(0.3, 0.55)))
     elif grade == "severe":
-        _heap(canvas, view, roof, _one_side(canvas, roof, random.uniform(0.18, 0.45)))
-    elif random.random() < 0.25:
+        _heap(canvas, view, roof, _one_side(canvas, roof, rng.uniform(0.18, 0.45)))
+    elif rng.random() < 0.25:
         _cave_in(canvas, view, roof)
     else:
         before = view.copy()
-        _heap(canvas, view, roof, _one_side(canvas, roof, min(1, random.uniform(0.7, 1.4))))
-        for _ in range(random.integers(5)):
-            _drop_slab(canvas, view, before, roof, random.uniform(0.03, 0.13))
+        _heap(canvas, view, roof, _one_side(canvas, roof, min(1, rng.uniform(0.7, 1.4))))
+        for _ in range(rng.integers(5)):
+            _drop_slab(canvas, view, before, roof, rng.uniform(0.03, 0.13))
 
 
 def _lowest(field: np.ndarray, roof: np.ndarray, share: float) -> np.ndarray:
@@ -35,12 +35,10 @@ def _lowest(field: np.ndarray, roof: np.ndarray, share: float) -> np.ndarray:
 
 
 def _patches(canvas: Canvas, roof: np.ndarray, share: float) -> np.ndarray:
-    field = canvas.noise(roof.shape, canvas.random.uniform(2, 8), 3)
-    if canvas.random.random() < 0.5:
+    field = canvas.noise(roof.shape, canvas.rng.uniform(2, 8), 3)
+    if canvas.rng.random() < 0.5:
         # Tiles slide off from the ridge first.
-        field -= (
-            cv2.distanceTransform(roof.view(np.uint8), cv2.DIST_L2, 3) * canvas.pixel_m * canvas.random.uniform(1, 3)
-        )
+        field -= cv2.distanceTransform(roof.view(np.uint8), cv2.DIST_L2, 3) * canvas.pixel_m * canvas.rng.uniform(1, 3)
     return _lowest(field, roof, share)
 
 
@@ -50,60 +48,60 @@ def _along(canvas: Canvas, shape: tuple[int, ...], angle: float) -> np.ndarray:
 
 
 def _one_side(canvas: Canvas, roof: np.ndarray, share: float) -> np.ndarray:
-    field = _along(canvas, roof.shape, canvas.random.uniform(0, 2 * np.pi)) + canvas.noise(roof.shape, 3)
+    field = _along(canvas, roof.shape, canvas.rng.uniform(0, 2 * np.pi)) + canvas.noise(roof.shape, 3)
     return _lowest(field, roof, share)
 
 
 def _strip(canvas: Canvas, view: np.ndarray, roof: np.ndarray, bare: np.ndarray) -> None:
     """Fallen tiles show the rafters and the dark below."""
-    random = canvas.random
-    angle = np.radians(cv2.minAreaRect(cv2.findNonZero(roof.view(np.uint8)))[2]) + random.integers(2) * np.pi / 2
-    rafters = _along(canvas, roof.shape, angle) / random.uniform(0.2, 0.7) % 1 < random.uniform(0.25, 0.6)
-    purlins = _along(canvas, roof.shape, angle + np.pi / 2) / random.uniform(1, 2.5) % 1 < 0.1
+    rng = canvas.rng
+    angle = np.radians(cv2.minAreaRect(cv2.findNonZero(roof.view(np.uint8)))[2]) + rng.integers(2) * np.pi / 2
+    rafters = _along(canvas, roof.shape, angle) / rng.uniform(0.2, 0.7) % 1 < rng.uniform(0.25, 0.6)
+    purlins = _along(canvas, roof.shape, angle + np.pi / 2) / rng.uniform(1, 2.5) % 1 < 0.1
     timber = canvas.colour(TIMBER)
-    paint = np.where((rafters | purlins)[..., None], timber, timber * random.uniform(0.1, 0.75))
+    paint = np.where((rafters | purlins)[..., None], timber, timber * rng.uniform(0.1, 0.75))
     paint = cv2.GaussianBlur(
-        paint * (1 + 0.15 * canvas.noise(roof.shape, 0.6)[..., None]), (0, 0), random.uniform(0.3, 1.2)
+        paint * (1 + 0.15 * canvas.noise(roof.shape, 0.6)[..., None]), (0, 0), rng.uniform(0.3, 1.2)
     )
-    blend(view, paint, cv2.blur(bare * random.uniform(0.7, 1), (3, 3)))
+    blend(view, paint, cv2.blur(bare * rng.uniform(0.7, 1), (3, 3)))
     edge = cv2.morphologyEx(bare.view(np.uint8), cv2.MORPH_GRADIENT, np.ones((canvas.px(0.5),) * 2)) > 0
-    _scatter(canvas, view, edge, [view[roof].mean(0), canvas.colour(DUST)], size=0.1, cover=random.random() ** 2 * 0.25)
+    _scatter(canvas, view, edge, [view[roof].mean(0), canvas.colour(DUST)], size=0.1, cover=rng.random() ** 2 * 0.25)
 
 
 def _heap(canvas: Canvas, view: np.ndarray, roof: np.ndarray, fallen: np.ndarray) -> None:
-    random = canvas.random
+    rng = canvas.rng
     distance = cv2.distanceTransform((~fallen).view(np.uint8), cv2.DIST_L2, 3) * canvas.pixel_m
-    spill = (random.uniform(0.3, 1.8) + 0.6 * canvas.noise(roof.shape, 3) - distance).clip(0, 1) * ~roof
-    if canvas.rubble and random.random() < 0.55:
+    spill = (rng.uniform(0.3, 1.8) + 0.6 * canvas.noise(roof.shape, 3) - distance).clip(0, 1) * ~roof
+    if canvas.rubble and rng.random() < 0.55:
         blend(view, _real_rubble(canvas, view), cv2.blur(np.maximum(fallen, spill), (5, 5)))
         return
     dust = canvas.colour(DUST)
-    colours = [dust, dust * 1.2, dust * 0.75, view[roof].mean(0), canvas.colour(DUST), dust * random.uniform(0.15, 0.6)]
-    mound = 1 + random.uniform(0.04, 0.16) * canvas.noise(roof.shape, 2.5, 4)
-    blend(view, dust * random.uniform(0.7, 1) * mound[..., None], np.maximum(fallen, spill * 0.8))
+    colours = [dust, dust * 1.2, dust * 0.75, view[roof].mean(0), canvas.colour(DUST), dust * rng.uniform(0.15, 0.6)]
+    mound = 1 + rng.uniform(0.04, 0.16) * canvas.noise(roof.shape, 2.5, 4)
+    blend(view, dust * rng.uniform(0.7, 1) * mound[..., None], np.maximum(fallen, spill * 0.8))
     debris = fallen | (spill > 0.2)
     for size, cover in (
-        (0.1, random.uniform(0.1, 0.5)),
-        (0.25, random.uniform(0.05, 0.4)),
-        (0.6, random.random() ** 2 * 0.3),
+        (0.1, rng.uniform(0.1, 0.5)),
+        (0.25, rng.uniform(0.05, 0.4)),
+        (0.6, rng.random() ** 2 * 0.3),
     ):
         _scatter(canvas, view, debris, colours, size, cover)
-    _scatter(canvas, view, fallen, [canvas.colour(TIMBER), dust * 1.2], 0.07, random.random() ** 2 * 0.08, stretch=20)
+    _scatter(canvas, view, fallen, [canvas.colour(TIMBER), dust * 1.2], 0.07, rng.random() ** 2 * 0.08, stretch=20)
     # Dust and the camera soften some heaps far more than others.
-    softened = cv2.GaussianBlur(view, (0, 0), random.uniform(0.05, 0.2) / canvas.pixel_m)
-    dusty = random.uniform(0, 0.4)
-    blend(view, softened * (1 - dusty) + dust * mound[..., None] * dusty, cv2.blur(debris * random.random(), (5, 5)))
+    softened = cv2.GaussianBlur(view, (0, 0), rng.uniform(0.05, 0.2) / canvas.pixel_m)
+    dusty = rng.uniform(0, 0.4)
+    blend(view, softened * (1 - dusty) + dust * mound[..., None] * dusty, cv2.blur(debris * rng.random(), (5, 5)))
 
 
 def _real_rubble(canvas: Canvas, view: np.ndarray) -> np.ndarray:
     """A patchwork of real heaps. Shrunk and given contrast, they are as sharp as the town around them."""
-    random, paint = canvas.random, np.zeros(view.shape, np.float32)
+    rng, paint = canvas.rng, np.zeros(view.shape, np.float32)
     tone = canvas.colour(DUST) * np.clip(view.mean() / 150, 0.55, 0.9)
-    contrast, zoom = random.uniform(22, 55), random.uniform(0.1, 0.2) / canvas.pixel_m
+    contrast, zoom = rng.uniform(22, 55), rng.uniform(0.1, 0.2) / canvas.pixel_m
     for layer in range(3):
-        sample = canvas.rubble[int(random.integers(len(canvas.rubble)))].astype(np.float32)
+        sample: np.ndarray = canvas.rubble[int(rng.integers(len(canvas.rubble)))].astype(np.float32)
         sample -= sample.mean((0, 1))
-        matrix = np.c_[turn(random.uniform(0, 2 * np.pi)) * zoom, random.uniform(0, 50, 2)]
+        matrix = np.c_[turn(rng.uniform(0, 2 * np.pi)) * zoom, rng.uniform(0, 50, 2)]
         sample = cv2.warpAffine(sample, matrix, view.shape[1::-1], flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
         shown = (canvas.noise(view.shape, 4) * 3).clip(0, 1) if layer else np.ones(view.shape[:2])
         blend(paint, tone + sample * contrast / (sample.std() + 1), shown)
@@ -115,26 +113,26 @@ def _cave_in(canvas: Canvas, view: np.ndarray, roof: np.ndarray) -> None:
     before = view.copy()
     _heap(canvas, view, roof, roof)
     for _ in range(14):
-        _drop_slab(canvas, view, before, roof, canvas.random.uniform(0.02, 0.08))
+        _drop_slab(canvas, view, before, roof, canvas.rng.uniform(0.02, 0.08))
     depth = cv2.distanceTransform(roof.view(np.uint8), cv2.DIST_L2, 3) * canvas.pixel_m
-    hole = _lowest(canvas.noise(roof.shape, 2) - depth, roof, canvas.random.uniform(0.06, 0.3))
-    blend(view, view * canvas.random.uniform(0.15, 0.45), hole)
+    hole = _lowest(canvas.noise(roof.shape, 2) - depth, roof, canvas.rng.uniform(0.06, 0.3))
+    blend(view, view * canvas.rng.uniform(0.15, 0.45), hole)
     _scatter(canvas, view, hole, [canvas.colour(TIMBER)], 0.08, 0.25, stretch=16)
 
 
 def _drop_slab(canvas: Canvas, view: np.ndarray, before: np.ndarray, roof: np.ndarray, share: float) -> None:
-    random = canvas.random
-    centre = random.choice(np.argwhere(roof[::4, ::4]))[::-1] * 4.0
+    rng = canvas.rng
+    centre = rng.choice(np.argwhere(roof[::4, ::4]))[::-1] * 4.0
     side_px = np.sqrt(roof.sum() * share)
-    corners = cv2.boxPoints((tuple(centre), tuple(side_px * random.uniform(0.7, 1.4, 2)), random.uniform(0, 90)))
+    corners = cv2.boxPoints((tuple(centre), tuple(side_px * rng.uniform(0.7, 1.4, 2)), rng.uniform(0, 90)))
     slab = cv2.fillPoly(
-        np.zeros(roof.shape, np.float32), [(corners + random.normal(0, side_px / 8, (4, 2))).astype(np.int32)], 1
+        np.zeros(roof.shape, np.float32), [(corners + rng.normal(0, side_px / 8, (4, 2))).astype(np.int32)], 1
     )
-    tilt = turn(random.normal(0, 0.3))
-    matrix = np.c_[tilt, centre - tilt @ centre + random.normal(0, 0.4 / canvas.pixel_m, 2)]
+    tilt = turn(rng.normal(0, 0.3))
+    matrix = np.c_[tilt, centre - tilt @ centre + rng.normal(0, 0.4 / canvas.pixel_m, 2)]
     alpha, moved = (cv2.warpAffine(image, matrix, roof.shape[::-1]) for image in (slab * roof, before))
-    blend(view, view * (1 - canvas.shade), canvas.swept(alpha, canvas.shadow * random.uniform(0.3, 1.2)))
-    blend(view, moved * random.uniform(0.7, 1.2), alpha)
+    blend(view, view * (1 - canvas.shade), canvas.swept(alpha, canvas.shadow * rng.uniform(0.3, 1.2)))
+    blend(view, moved * rng.uniform(0.7, 1.2), alpha)
 
 
 def _scatter(
@@ -147,17 +145,17 @@ def _scatter(
     stretch: float = 1,
 ) -> None:
     """Angular fragments about `size` from centre to edge, each with a shadow, over this share of the area."""
-    random, places = canvas.random, np.argwhere(area)[:, ::-1]
+    rng, places = canvas.rng, np.argwhere(area)[:, ::-1]
     count = int(cover * len(places) * canvas.pixel_m**2 / (3 * size**2 * stretch))
     if not count:
         return
-    square = np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j]) + random.normal(0, 0.3, (count, 4, 2)) @ [1, 1j]
-    shapes = (square.real * stretch + square.imag * 0.6j) * size * random.lognormal(-0.1, 0.35, (count, 1))
-    shapes *= np.exp(1j * random.uniform(0, np.pi, (count, 1))) / canvas.pixel_m
-    fragments = np.dstack([shapes.real, shapes.imag]) + random.choice(places, count)[:, None]
+    square = np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j]) + rng.normal(0, 0.3, (count, 4, 2)) @ [1, 1j]
+    shapes = (square.real * stretch + square.imag * 0.6j) * size * rng.lognormal(-0.1, 0.35, (count, 1))
+    shapes *= np.exp(1j * rng.uniform(0, np.pi, (count, 1))) / canvas.pixel_m
+    fragments = np.dstack([shapes.real, shapes.imag]) + rng.choice(places, count)[:, None]
     shadow_px = canvas.shadow * (0.1 + size) / canvas.pixel_m
     for group in np.array_split(fragments, min(count, 16)):
-        colour = colours[random.integers(len(colours))] * random.uniform(0.85, 1.2)
+        colour = colours[rng.integers(len(colours))] * rng.uniform(0.85, 1.2)
         for offset, paint in ((shadow_px, colour * (1 - canvas.shade) * 0.8), (0, colour)):
             cv2.fillPoly(
                 view, list(((group + offset) * 8).astype(np.int32)), paint.clip(0, 255).tolist(), cv2.LINE_8, 3

@@ -32,21 +32,19 @@ EXTRAS: list[tuple[Draw, float, tuple[float, float], tuple[float, float]]] = [
 class Village:
     """A square scene. Each method adds to it, on ground that is still free."""
 
-    def __init__(
-        self, random: np.random.Generator, side: float, pixel_m: float, ground: np.ndarray | None = None
-    ) -> None:
+    def __init__(self, rng: np.random.Generator, side: float, pixel_m: float, ground: np.ndarray | None = None) -> None:
         side_px = round(side / pixel_m)
-        self.canvas = Canvas(np.empty((side_px, side_px, 3), np.uint8), pixel_m, random)
+        self.canvas = Canvas(np.empty((side_px, side_px, 3), np.uint8), pixel_m, rng)
         self.canvas.pixels[:] = surroundings.ground(self.canvas) if ground is None else ground
-        self.random, self.side = random, side
-        self.angle = random.uniform(0, np.pi)
+        self.rng, self.side = rng, side
+        self.angle = rng.uniform(0, np.pi)
         self.objects = np.zeros((side_px, side_px), np.uint16)
         self.classes = [UNGRADED]
         self.taken: list[shapely.Geometry] = []
 
     def add_road(self) -> None:
         centre, angle = self._anywhere()
-        length, width = 2 * self.side, self.random.uniform(3, 10)
+        length, width = 2 * self.side, self.rng.uniform(3, 10)
         patch, mask, _ = surroundings.road(self.canvas, length, width)
         self.canvas.place(patch, mask, centre, angle)
         self.taken.append(_plot(centre, angle, length, width))
@@ -54,7 +52,7 @@ class Village:
     def add_building(self, length: float, width: float, grade: str, gap: float = 0, site: Site | None = None) -> None:
         if site := site or self._claim(length, width, gap):
             patch, mask = draw_roof(self.canvas, length, width, site[1])
-            height = self.random.uniform(0, 1) if grade == "collapsed" else self.random.uniform(2.5, 8)
+            height = self.rng.uniform(0, 1) if grade == "collapsed" else self.rng.uniform(2.5, 8)
             window, roof = self.canvas.place(patch, mask, *site, height)
             damage(self.canvas, self.canvas.pixels[window], roof, grade)
             self.objects[window][roof] = len(self.classes)
@@ -62,17 +60,17 @@ class Village:
 
     def add_houses(self, count: int, gap: float = 0, widths: tuple[float, float] = (3.5, 17)) -> None:
         for _ in range(count):
-            width = np.exp(self.random.uniform(*np.log(widths)))
-            self.add_building(width * self.random.uniform(1, 2), width, self.random.choice(GRADES, p=GRADE_SHARES), gap)
+            width = np.exp(self.rng.uniform(*np.log(widths)))
+            self.add_building(width * self.rng.uniform(1, 2), width, self.rng.choice(GRADES, p=GRADE_SHARES), gap)
 
     def add_sheds(self, count: int) -> None:
-        for width in self.random.uniform(2, 3.5, count):
-            self.add_building(width * self.random.uniform(1, 1.6), width, "intact")
+        for width in self.rng.uniform(2, 3.5, count):
+            self.add_building(width * self.rng.uniform(1, 1.6), width, "intact")
 
     def add_extras(self, density: float = 1) -> None:
         for draw, per_hectare, lengths, widths in EXTRAS:
-            for _ in range(self.random.poisson(density * per_hectare * self.side**2 / 10_000)):
-                self.add_extra(draw, self.random.uniform(*lengths), self.random.uniform(*widths))
+            for _ in range(self.rng.poisson(density * per_hectare * self.side**2 / 10_000)):
+                self.add_extra(draw, self.rng.uniform(*lengths), self.rng.uniform(*widths))
 
     def add_extra(self, draw: Draw, length: float, width: float) -> None:
         if site := self._claim(length, width, 0):
@@ -80,7 +78,7 @@ class Village:
             self.canvas.place(patch, mask, *site, height)
 
     def add_trees(self, count: int) -> None:
-        for across in self.random.uniform(3, 11, count):
+        for across in self.rng.uniform(3, 11, count):
             # Crowns overhang their neighbours a little.
             if site := self._claim(across * 0.5, across * 0.5, 0):
                 patch, mask, height = surroundings.tree(self.canvas, across, across)
@@ -91,8 +89,8 @@ class Village:
         return Survey(self.canvas.pixels, everywhere, everywhere, self.objects, np.array(self.classes))
 
     def _anywhere(self) -> Site:
-        angle = self.angle + self.random.integers(2) * np.pi / 2 + self.random.normal(0, 0.06)
-        return self.random.uniform(0.03, 0.97, 2) * self.side, angle
+        angle = self.angle + self.rng.integers(2) * np.pi / 2 + self.rng.normal(0, 0.06)
+        return self.rng.uniform(0.03, 0.97, 2) * self.side, angle
 
     def _claim(self, length: float, width: float, gap: float) -> Site | None:
         for _ in range(8):
@@ -105,34 +103,32 @@ class Village:
 
 
 def random_village(
-    random: np.random.Generator,
+    rng: np.random.Generator,
     side: float,
     pixel_m: float,
     ground: np.ndarray | None = None,
     rubble: Sequence[np.ndarray] = (),
 ) -> Survey:
-    village = Village(random, side, pixel_m, ground)
+    village = Village(rng, side, pixel_m, ground)
     village.canvas.rubble = rubble
-    for _ in range(random.integers(1, 4)):
+    for _ in range(rng.integers(1, 4)):
         village.add_road()
-    for _ in range(random.integers(3)):
-        length, width = random.uniform(30, 90), random.uniform(18, 50)
-        village.add_building(length, width, "intact" if random.random() < 0.8 else "collapsed")
-    if random.random() < 0.5:
-        village.add_extra(surroundings.paddies, random.uniform(30, 70), random.uniform(20, 50))
+    for _ in range(rng.integers(3)):
+        length, width = rng.uniform(30, 90), rng.uniform(18, 50)
+        village.add_building(length, width, "intact" if rng.random() < 0.8 else "collapsed")
+    if rng.random() < 0.5:
+        village.add_extra(surroundings.paddies, rng.uniform(30, 70), rng.uniform(20, 50))
     village.add_houses(12)
     village.add_extras()
-    village.add_houses(int(random.integers(30, 90)))
-    village.add_sheds(int(random.integers(20)))
-    village.add_trees(int(random.integers(40)))
+    village.add_houses(int(rng.integers(30, 90)))
+    village.add_sheds(int(rng.integers(20)))
+    village.add_trees(int(rng.integers(40)))
     return village.survey()
 
 
-def damaged_town(
-    town: Survey, random: np.random.Generator, pixel_m: float, rubble: Sequence[np.ndarray] = ()
-) -> Survey:
+def damaged_town(town: Survey, rng: np.random.Generator, pixel_m: float, rubble: Sequence[np.ndarray] = ()) -> Survey:
     """Real roofs with drawn damage, so that sharp imagery is not always intact."""
-    canvas, classes = Canvas(town.pixels.copy(), pixel_m, random, rubble), town.classes.copy()
+    canvas, classes = Canvas(town.pixels.copy(), pixel_m, rng, rubble), town.classes.copy()
     margin = canvas.px(3)
     for number, box in enumerate(find_objects(town.objects), 1):
         if box is None:
@@ -140,7 +136,7 @@ def damaged_town(
         window = tuple(slice(max(side.start - margin, 0), side.stop + margin) for side in box)
         roof = town.objects[window] == number
         if 15 < roof.sum() * pixel_m**2 < 1200:
-            classes[number] = random.choice(len(GRADES), p=GRADE_SHARES)
+            classes[number] = rng.choice(len(GRADES), p=GRADE_SHARES)
             damage(canvas, canvas.pixels[window], roof, GRADES[classes[number]])
     return Survey(cv2.copyTo(canvas.pixels, town.valid.view(np.uint8)), town.valid, town.known, town.objects, classes)
 

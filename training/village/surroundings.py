@@ -19,14 +19,12 @@ Item = tuple[np.ndarray, np.ndarray, float]
 def ground(canvas: Canvas) -> np.ndarray:
     shape = canvas.pixels.shape
     soil = np.broadcast_to(canvas.colour(SOILS), shape).copy()
-    blend(
-        soil, canvas.colour(GREENS), (canvas.noise(shape, 35, 5) * 0.8 + canvas.random.uniform(-0.6, 0.6)).clip(0, 0.9)
-    )
+    blend(soil, canvas.colour(GREENS), (canvas.noise(shape, 35, 5) * 0.8 + canvas.rng.uniform(-0.6, 0.6)).clip(0, 0.9))
     return _mottled(canvas, soil, 0.03)
 
 
 def road(canvas: Canvas, length: float, width: float) -> Item:
-    paved = canvas.random.random() < 0.7
+    paved = canvas.rng.random() < 0.7
     patch = _surface(canvas, length, width, PAVINGS if paved else SOILS)
     patch = (patch * (1 + 0.04 * canvas.noise((len(patch), 1), 1.2, 1)[..., None])).clip(0, 255).astype(np.uint8)
     if paved and width > 5:
@@ -38,12 +36,12 @@ def road(canvas: Canvas, length: float, width: float) -> Item:
 
 def car_park(canvas: Canvas, length: float, width: float) -> Item:
     patch = _surface(canvas, length, width, PAVINGS)
-    marked, occupied = canvas.random.random() < 0.6, canvas.random.uniform(-0.2, 0.7)
+    marked, occupied = canvas.rng.random() < 0.6, canvas.rng.uniform(-0.2, 0.7)
     for top in range(canvas.px(0.5), len(patch) - canvas.px(5), canvas.px(11)):
         for left in range(canvas.px(1), patch.shape[1] - canvas.px(3), canvas.px(2.5)):
             if marked:
                 patch[top : top + canvas.px(5), left : left + canvas.px(0.12)] = LINE_WHITE
-            if canvas.random.random() < occupied:
+            if canvas.rng.random() < occupied:
                 parked = car(canvas, 4.3, 1.8)[0].transpose(1, 0, 2)
                 patch[top + 1 :, left + canvas.px(0.4) :][: len(parked), : parked.shape[1]] = parked
     return _solid(patch, 0)
@@ -51,7 +49,7 @@ def car_park(canvas: Canvas, length: float, width: float) -> Item:
 
 def field(canvas: Canvas, length: float, width: float) -> Item:
     patch = _surface(canvas, length, width, SOILS + GREENS)
-    rows = np.sin(np.arange(len(patch)) * canvas.pixel_m * 2 * np.pi / canvas.random.uniform(0.6, 2)) > 0
+    rows = np.sin(np.arange(len(patch)) * canvas.pixel_m * 2 * np.pi / canvas.rng.uniform(0.6, 2)) > 0
     blend(patch, canvas.colour(GREENS), (rows[:, None] * (0.4 + 0.25 * canvas.noise(patch.shape, 1))).clip(0, 1))
     return _solid(patch, 0)
 
@@ -59,7 +57,7 @@ def field(canvas: Canvas, length: float, width: float) -> Item:
 def paddies(canvas: Canvas, length: float, width: float) -> Item:
     """Smooth, dark plots between banks, much like flat roofs."""
     patch = _surface(canvas, length, width, GREENS + SOILS)
-    bank, step_y, step_x = (canvas.px(canvas.random.uniform(*span)) for span in ((0.4, 1.2), (7, 20), (10, 35)))
+    bank, step_y, step_x = (canvas.px(canvas.rng.uniform(*span)) for span in ((0.4, 1.2), (7, 20), (10, 35)))
     for top in range(bank, len(patch) - 2 * bank, step_y):
         for left in range(bank, patch.shape[1] - 2 * bank, step_x):
             plot = patch[top:-bank, left:-bank][: step_y - bank, : step_x - bank]
@@ -72,15 +70,15 @@ def greenhouse(canvas: Canvas, length: float, width: float) -> Item:
     patch = field(canvas, length, width)[0]
     tunnels = max(1, round(width / 6))
     arch = np.abs(np.sin(np.linspace(0, tunnels * np.pi, len(patch))))[:, None]
-    hoops = np.arange(patch.shape[1]) % canvas.px(canvas.random.uniform(0.8, 2)) == 0
-    film = (arch > 0.25) * (canvas.random.uniform(0.35, 0.6) + 0.2 * arch**8 + 0.15 * hoops)
+    hoops = np.arange(patch.shape[1]) % canvas.px(canvas.rng.uniform(0.8, 2)) == 0
+    film = (arch > 0.25) * (canvas.rng.uniform(0.35, 0.6) + 0.2 * arch**8 + 0.15 * hoops)
     blend(patch, np.array([225, 232, 235]), film)
     return _solid(patch, 1)
 
 
 def tent(canvas: Canvas, length: float, width: float) -> Item:
     patch = _mottled(canvas, _surface(canvas, length, width, TARPAULINS), 0.05)
-    patch[: len(patch) // 2] = patch[: len(patch) // 2] * canvas.random.uniform(0.75, 0.95)
+    patch[: len(patch) // 2] = patch[: len(patch) // 2] * canvas.rng.uniform(0.75, 0.95)
     return _solid(patch, 1.8)
 
 
@@ -101,7 +99,7 @@ def tree(canvas: Canvas, length: float, width: float) -> Item:
 
 def _surface(canvas: Canvas, length: float, width: float, palette: list[tuple[int, int, int]]) -> np.ndarray:
     plain = np.broadcast_to(canvas.colour(palette), (canvas.px(width), canvas.px(length), 3))
-    return _mottled(canvas, plain, canvas.random.uniform(0.01, 0.04))
+    return _mottled(canvas, plain, canvas.rng.uniform(0.01, 0.04))
 
 
 def _mottled(canvas: Canvas, colour: np.ndarray, amount: float) -> np.ndarray:
