@@ -17,6 +17,8 @@ from .tasks import Objects, Tile
 SMALLEST_M2, SMALLEST_HOUSE_M2 = 3.0, 15.0
 # The mean building probabilities at which a doubtful outline is kept all the same.
 SURE_ROOF, LIKELY_RUIN = 0.85, 0.6
+# Outlines need less of the halo than the network does.
+MASK_MARGIN = 96
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ class Piece:
 
 
 class Buildings:
-    halo = 96
+    # The network sees far. With less, over 1% of buildings change when the blocks move.
+    halo = 192
 
     def __init__(self, card: Card, pixel_m: float, confidence: float | None = None) -> None:
         self.classes = card.classes
@@ -36,9 +39,8 @@ class Buildings:
 
     def candidates(self, tile: Tile, maps: tuple[np.ndarray, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The rough outlines in a tile's core, their evidence, and whether each reaches the core's edge."""
-        rows, columns = tile.core
         # Blocks share their last row and column with the next, so that the pieces of a building share an edge.
-        mask = self._mask(tile, maps[0])[rows.start : rows.stop + 1, columns.start : columns.stop + 1]
+        mask = self._mask(tile, maps[0])[MASK_MARGIN : 1 - MASK_MARGIN, MASK_MARGIN : 1 - MASK_MARGIN]
         shapes, labels = outlines.trace(np.ascontiguousarray(mask))
         evidence = gather(labels[:-1, :-1], len(shapes), tile, maps, self.settings)
         at_seam = np.isin(np.arange(1, len(shapes) + 1), np.r_[labels[0], labels[-1], labels[:, 0], labels[:, -1]])
@@ -70,12 +72,13 @@ class Buildings:
         return self._finish(shapes[~waits], evidence[~waits]), waiting
 
     def _mask(self, tile: Tile, maps: np.ndarray) -> np.ndarray:
-        settings, size = self.settings, tile.valid.shape[::-1]
-        building, core = cv2.split(maps)
+        valid = _inner(tile.valid, tile.halo - MASK_MARGIN)
+        settings, size = self.settings, valid.shape[::-1]
+        building, core = cv2.split(_inner(maps, (tile.halo - MASK_MARGIN) * len(maps) // len(tile.valid)))
         core = outlines.lift_faint_cores(core, int(255 * settings.faint_core), int(255 * settings.core))
         is_building = cv2.resize(building, size) > int(255 * settings.building)
         is_core = cv2.resize(core, size) > int(255 * settings.core)
-        return outlines.separate((is_building & tile.valid).view(np.uint8), is_core.view(np.uint8))
+        return outlines.separate((is_building & valid).view(np.uint8), is_core.view(np.uint8))
 
     def _finish(self, shapes: np.ndarray, evidence: np.ndarray) -> Objects:
         shapes, evidence = self.smoothed(shapes, evidence)
@@ -89,3 +92,7 @@ class Buildings:
         if not kept.any():
             return Objects()
         return Objects(shapes[kept], {name: values[kept] for name, values in fields.items()})
+
+
+def _inner(image: np.ndarray, border: int) -> np.ndarray:
+    return image[border : image.shape[0] - border, border : image.shape[1] - border]

@@ -21,7 +21,7 @@ from .threads import Runner, block_side, in_order, on_threads
 from .vectors import read_area
 
 # How far beyond an extent or mask the imagery is looked at, in grid pixels.
-CONTEXT = 192
+CONTEXT = 288
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,13 @@ import rasterio
 import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from orthophotos import mapped, write
+from orthophotos import PLACE, mapped, write
 from scipy.ndimage import gaussian_filter
 
 from aftermap.cards import model_path, read_card
 from aftermap.engine.buildings import Buildings
+from aftermap.engine.grid import Window, outline
+from aftermap.engine.ground import moved
 from aftermap.engine.tasks import Tile
 from aftermap.training.village.scenes import Village, random_village
 
@@ -125,7 +127,9 @@ def test_a_warehouse_longer_than_a_block_is_one_building(tmp_path):
     scene.add_building(110, 28, "intact", site=(np.array([80.0, 80.0]), 0.4))
     ortho = write(tmp_path / "warehouse.tif", scene.canvas.pixels.transpose(2, 0, 1))
     layer, _ = mapped(ortho, tmp_path / "out.gpkg", block=256)
-    assert layer.fields["area_m2"].tolist() == pytest.approx([(scene.objects > 0).sum() * 0.01], rel=0.07)
+    roof = moved(outline(scene.objects > 0, Window(0, 0, *scene.objects.shape)), PLACE)
+    (found,) = layer.geometries[shapely.intersects(layer.geometries, roof.buffer(-1))]
+    assert found.intersection(roof).area / found.union(roof).area > 0.93
 
 
 @pytest.fixture(params=["generated", "ludian"])

@@ -102,7 +102,7 @@ def test_cutting_a_half_empty_block_does_not_show(task, tmp_path, monkeypatch):
     rows, columns = np.indices(scenes[task][0].shape[1:])
     path = write(tmp_path / "a.tif", *scenes[task], mask=np.abs(rows - 384 + (columns - 384) * 0.5) < 150)
     sizes, counts = [], []
-    for run_pixels in (10**9, -60_000):
+    for run_pixels in (10**9, {"buildings": -220_000, "ruptures": -60_000}[task]):
         monkeypatch.setattr(blocks, "RUN_PIXELS", run_pixels)
         runs, predict = [], Predictor.__call__
         with monkeypatch.context() as patch:

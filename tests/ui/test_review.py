@@ -36,7 +36,10 @@ def in_view(window):
 
 
 def choose_order(window, text):
-    QTest.keyClicks(window.panel.order, text)
+    # Typed letters would join those of the last search, if that was only a moment ago.
+    QTest.keyClick(window.panel.order, Qt.Key.Key_Home)
+    for _ in range(window.panel.order.findText(text, Qt.MatchFlag.MatchStartsWith)):
+        QTest.keyClick(window.panel.order, Qt.Key.Key_Down)
     assert window.panel.order.currentText().startswith(text)
 
 
