@@ -1045,8 +1045,8 @@ The assessed area shows which ground was looked at.</source>
       <translation>破裂带包含的裂缝长度比例 (%)</translation>
     </message>
     <message>
-      <source>Sheds under about 15 m² and roofs cut by the imagery's edge are often missed. Houses that share walls may be merged, and large or many-winged roofs split. A heap of rubble that spans several plots is not divided truly.</source>
-      <translation>小于约 15 m² 的棚屋和被影像边缘截断的屋顶常被漏检。共用墙体的房屋可能被合并，大型或多翼的屋顶可能被拆分。跨越多个宅基地的废墟无法正确划分。</translation>
+      <source>Sheds under about 15 m², dark grey roofs and roofs cut by the imagery's edge are often missed. Houses that share walls may be merged, and large or many-winged roofs split. A heap of rubble that spans several plots is not divided truly.</source>
+      <translation>小于约 15 m² 的棚屋、深灰色屋顶和被影像边缘截断的屋顶常被漏检。共用墙体的房屋可能被合并，大型或多翼的屋顶可能被拆分。跨越多个宅基地的废墟无法正确划分。</translation>
     </message>
     <message>
       <source>Slight</source>

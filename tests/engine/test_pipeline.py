@@ -109,7 +109,8 @@ def test_cutting_a_half_empty_block_does_not_show(task, tmp_path, monkeypatch):
             patch.setattr(
                 Predictor, "__call__", lambda *args, runs=runs, predict=predict: runs.append(1) or predict(*args)
             )
-            layer, _ = mapped(path, tmp_path / "a.gpkg", task)
+            # Objects at the threshold may tip either way.
+            layer, _ = mapped(path, tmp_path / "a.gpkg", task, confidence=0.5)
         sizes.append(np.sort(shapely.length(layer.geometries)))
         counts.append(len(runs))
     assert counts[0] == 1 < counts[1]

@@ -41,8 +41,9 @@ LIMITS = [
     "It has seen real damage only on low-rise houses in western China. On the apartment blocks of Islahiye, by "
     "satellite, it misses many collapses and invents many. On a new event, review a sample and fine-tune.",
     "Neighbouring grades are often confused, most of all intact with slight and slight with severe.",
-    "Sheds under about 15 m² and roofs cut by the imagery's edge are often missed. Houses that share walls may be "
-    "merged, and large or many-winged roofs split. A heap of rubble that spans several plots is not divided truly.",
+    "Sheds under about 15 m², dark grey roofs and roofs cut by the imagery's edge are often missed. Houses that share "
+    "walls may be merged, and large or many-winged roofs split. "
+    "A heap of rubble that spans several plots is not divided truly.",
     "Paved yards, paddies, bridges, tents and greenhouses can be taken for buildings. Boulder fields, street markets, "
     "building sites and cluttered roofs can be taken for collapses.",
     "`confidence` was calibrated on Ludian and Banepa, and is too high on imagery unlike them.",
