@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..training.label_rules import LabelOptions
+    from ..training.labels.rules import LabelOptions
 
 
 def declare_labels(parser: argparse.ArgumentParser) -> None:
@@ -23,8 +23,8 @@ def declare_labels(parser: argparse.ArgumentParser) -> None:
 def label_options(
     arguments: argparse.Namespace, task: str | None = None, classes: Sequence[str] = ()
 ) -> "LabelOptions":
-    from ..training.label_rules import LabelOptions
-    from ..training.spellings import split_list
+    from ..training.labels.rules import LabelOptions
+    from ..training.labels.spellings import split_list
 
     return LabelOptions(
         task=task,

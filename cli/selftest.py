@@ -12,7 +12,7 @@ from ..engine.imagery import Orthophoto
 from ..engine.pipeline import TASKS, Destinations, map_imagery
 from ..engine.sweep import Options
 from ..errors import AftermapError
-from ..training.crack_drawing import draw_crack
+from ..training.cracks.drawing import draw_crack
 from ..training.village.scenes import Village
 
 SIDE_M, PIXEL_M = 50, 0.08

@@ -15,10 +15,10 @@ from .labels import declare_labels, label_options
 from .options import declare_imagery, device, open_imagery, positive
 
 if TYPE_CHECKING:
-    from ..training.label_rules import LabelOptions
-    from ..training.labelled_tiles import LabelledTiles
-    from ..training.labels import Labels
-    from ..training.starts import Start
+    from ..training.labels.rules import LabelOptions
+    from ..training.labels.statements import Labels
+    from ..training.labels.tiles import LabelledTiles
+    from ..training.tuning.starts import Start
 
 SUFFIX = ".safetensors"
 
@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace, listener: Feedback) -> dict[str, Any]:
     from ..engine.delivery import Output, check_distinct
     from ..engine.devices import choose_device
     from ..training.notes import Notes
-    from ..training.runs import TrainingRun
+    from ..training.tuning.runs import TrainingRun
 
     feedback = Notes(listener)
     if arguments.dry_run:
@@ -68,8 +68,8 @@ def run(arguments: argparse.Namespace, listener: Feedback) -> dict[str, Any]:
 
 
 def _read(arguments: argparse.Namespace, feedback: Feedback) -> tuple["Start", "LabelledTiles"]:
-    from ..training.folders.reading import Folder
-    from ..training.label_layers import labels_on, tiles_around
+    from ..training.labels.folders.reading import Folder
+    from ..training.labels.layers import labels_on, tiles_around
 
     options = _options(arguments)
     if arguments.labels:
@@ -99,7 +99,7 @@ def _options(arguments: argparse.Namespace) -> "LabelOptions":
 
 
 def _start(arguments: argparse.Namespace, labels: "Labels") -> "Start":
-    from ..training.starts import afresh, from_parent
+    from ..training.tuning.starts import afresh, from_parent
 
     if arguments.architecture:
         return afresh(arguments.architecture, labels, not (arguments.no_download or arguments.dry_run))

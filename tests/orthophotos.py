@@ -15,7 +15,7 @@ from aftermap.engine.imagery import Orthophoto
 from aftermap.engine.pipeline import Destinations, map_imagery
 from aftermap.engine.sweep import Options
 from aftermap.engine.vectors import read_layer
-from aftermap.training.crack_drawing import draw_crack
+from aftermap.training.cracks.drawing import draw_crack
 from aftermap.training.village.scenes import Village
 
 UTM = CRS("EPSG:32647")

@@ -15,9 +15,9 @@ from ..engine.vectors import Layer
 from ..errors import AftermapError
 from ..schema import BUILDINGS, REJECTED, RUPTURES
 from .areas import clipped, of_dimension, overlap, size
-from .label_layers import column, labels_of, read_label_layer, reviews_of
-from .label_rules import LabelOptions, task_of
-from .labels import NOWHERE, UNKNOWN, Labels
+from .labels.layers import column, labels_of, read_label_layer, reviews_of
+from .labels.rules import LabelOptions, task_of
+from .labels.statements import NOWHERE, UNKNOWN, Labels
 from .metrics.comparison import Comparison, Found
 from .metrics.pixels import compare_pixels
 from .metrics.scoring import compare

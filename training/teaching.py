@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from ..schema import BUILDINGS, RUPTURES
-from . import rupture_mix
 from .augment import refocus, relight
 from .building_targets import building_loss, building_targets
-from .crack_targets import crack_loss
+from .cracks.mix import sampler as crack_sampler
+from .cracks.targets import crack_loss
 from .loop import Loss, Sampler
 from .surveys import Survey
 
@@ -42,5 +42,5 @@ def crops(targets: Callable[[Survey], tuple[np.ndarray, ...]], size: int, survey
 
 TEACHING = {
     "roofnet": Teaching(BUILDINGS, partial(crops, building_targets, 192), building_loss, (0.2, 0.25), 0.55),
-    "cracknet": Teaching(RUPTURES, rupture_mix.sampler, crack_loss, (0.008, 0.1), 0.12),
+    "cracknet": Teaching(RUPTURES, crack_sampler, crack_loss, (0.008, 0.1), 0.12),
 }

@@ -16,11 +16,12 @@ from aftermap.engine.vectors import read_layer
 from aftermap.errors import AftermapError, Cancelled
 from aftermap.models.files import ARCHITECTURES
 from aftermap.schema import BUILDINGS
-from aftermap.training import lessons, runs, rupture_mix
-from aftermap.training.crack_drawing import draw_crack
+from aftermap.training.cracks import mix
+from aftermap.training.cracks.drawing import draw_crack
 from aftermap.training.loop import Plan
 from aftermap.training.notes import Notes
 from aftermap.training.teaching import TEACHING
+from aftermap.training.tuning import lessons, runs
 
 SCRIPT = "<script>&"
 
@@ -38,7 +39,7 @@ def budget(monkeypatch, tmp_path):
     monkeypatch.setattr(runs, "user_cache_path", lambda *_, **__: tmp_path / "cache")
     monkeypatch.setattr(lessons, "VILLAGES", 1)
     monkeypatch.setattr(lessons, "DAMAGED_TILES", 1)
-    monkeypatch.setattr(rupture_mix, "FINE_TUNING_PATTERNS", 5)
+    monkeypatch.setattr(mix, "FINE_TUNING_PATTERNS", 5)
     return changes
 
 

@@ -15,8 +15,8 @@ from aftermap.cards import Card
 from aftermap.engine.crack_thinning import thinned
 from aftermap.engine.ruptures import Ruptures
 from aftermap.engine.tasks import Tile
-from aftermap.training.crack_drawing import LABEL, crack_layer
-from aftermap.training.crack_shapes import crack_pattern
+from aftermap.training.cracks.drawing import LABEL, crack_layer
+from aftermap.training.cracks.shapes import crack_pattern
 
 CARD = Card("test", "1", "ruptures", "cracknet", ["crack"], [0.01, 0.1], 0.12)
 WEIGHED = replace(CARD, settings={"weights": [-4.5, 1, 0.2, 0.8]})

@@ -14,8 +14,8 @@ from torch.utils.flop_counter import FlopCounterMode
 from aftermap.cards import WEIGHTS, read_card
 from aftermap.errors import TooCoarse
 from aftermap.models.cracknet import CrackNet
-from aftermap.training.crack_drawing import draw_crack
-from aftermap.training.crack_shapes import mottle
+from aftermap.training.cracks.drawing import draw_crack
+from aftermap.training.cracks.shapes import mottle
 from aftermap.training.recipes.rupture_scores import evaluation_scores
 
 MODEL = WEIGHTS / "ruptures.safetensors"

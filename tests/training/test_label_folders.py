@@ -9,10 +9,10 @@ from PIL import Image
 
 from aftermap.engine.feedback import Feedback
 from aftermap.errors import AftermapError
-from aftermap.training.folders import pictures, reading
-from aftermap.training.folders.reading import Folder
-from aftermap.training.label_rules import LabelOptions
-from aftermap.training.labels import UNKNOWN
+from aftermap.training.labels.folders import pictures, reading
+from aftermap.training.labels.folders.reading import Folder
+from aftermap.training.labels.rules import LabelOptions
+from aftermap.training.labels.statements import UNKNOWN
 
 ROOF = [[20, 10], [60, 10], [60, 40], [20, 40]]
 

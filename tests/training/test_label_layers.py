@@ -6,11 +6,12 @@ from aftermap.engine.feedback import Feedback
 from aftermap.engine.imagery import Orthophoto
 from aftermap.errors import AftermapError
 from aftermap.schema import GRADES
-from aftermap.training import label_layers, label_rules
-from aftermap.training.label_layers import labels_on, read_surveys
-from aftermap.training.label_rules import LabelOptions
-from aftermap.training.labelled_tiles import HALO
-from aftermap.training.labels import BACKGROUND, UNKNOWN
+from aftermap.training.labels import layers as label_layers
+from aftermap.training.labels import rules as label_rules
+from aftermap.training.labels.layers import labels_on, read_surveys
+from aftermap.training.labels.rules import LabelOptions
+from aftermap.training.labels.statements import BACKGROUND, UNKNOWN
+from aftermap.training.labels.tiles import HALO
 from aftermap.training.surveys import UNGRADED
 
 CHINESE = dict(zip(GRADES, ("基本完好", "轻微破坏", "严重破坏", "倒塌"), strict=True))

@@ -12,14 +12,14 @@ from aftermap.engine.devices import load_predictor
 from aftermap.engine.feedback import Feedback
 from aftermap.engine.imagery import Orthophoto
 from aftermap.schema import BUILDINGS, GRADES
-from aftermap.training.answers import answers_of
-from aftermap.training.holdout import held_out, held_out_area
-from aftermap.training.label_layers import labels_on, tiles_around
-from aftermap.training.label_rules import LabelOptions
-from aftermap.training.labelled_tiles import covered
-from aftermap.training.labels import NOWHERE, Labels
-from aftermap.training.lessons import lessons
-from aftermap.training.offsets import common_shift, shifted
+from aftermap.training.labels.layers import labels_on, tiles_around
+from aftermap.training.labels.rules import LabelOptions
+from aftermap.training.labels.statements import NOWHERE, Labels
+from aftermap.training.labels.tiles import covered
+from aftermap.training.tuning.answers import answers_of
+from aftermap.training.tuning.holdout import held_out, held_out_area
+from aftermap.training.tuning.lessons import lessons
+from aftermap.training.tuning.offsets import common_shift, shifted
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from aftermap.engine.feedback import Feedback
 from aftermap.schema import BUILDINGS, GRADES, RUPTURES
 from aftermap.training.cells import cells_touching, squares
-from aftermap.training.labels import BACKGROUND, NOWHERE, UNKNOWN, Labels
+from aftermap.training.labels.statements import BACKGROUND, NOWHERE, UNKNOWN, Labels
 from aftermap.training.metrics.comparison import Found, kappa
 from aftermap.training.metrics.pixels import compare_pixels
 from aftermap.training.metrics.scoring import compare

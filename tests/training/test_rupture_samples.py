@@ -11,15 +11,15 @@ from scipy.special import expit
 from aftermap.engine.feedback import Feedback
 from aftermap.models.cracknet import CrackNet
 from aftermap.models.network import normalise
-from aftermap.training.crack_drawing import LABEL, SHADOW, crack_layer, draw_crack
-from aftermap.training.crack_lookalikes import lookalike_layer
-from aftermap.training.crack_shapes import crack_pattern
-from aftermap.training.crack_targets import crack_loss, crack_targets
+from aftermap.training.cracks.drawing import LABEL, SHADOW, crack_layer, draw_crack
+from aftermap.training.cracks.lookalikes import lookalike_layer
+from aftermap.training.cracks.mix import Ground, RuptureMix, Scene
+from aftermap.training.cracks.shapes import crack_pattern
+from aftermap.training.cracks.targets import crack_loss, crack_targets
 from aftermap.training.loop import Plan, fit
 from aftermap.training.recipes import rupture_mining
 from aftermap.training.recipes.rupture_calibration import ALLOWED_ALARMS, Trial
 from aftermap.training.recipes.rupture_mining import Miner
-from aftermap.training.rupture_mix import Ground, RuptureMix, Scene
 from aftermap.training.surveys import bare
 
 PLAIN = np.full((300, 400, 3), 160, np.uint8)

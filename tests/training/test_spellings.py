@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from aftermap.errors import AftermapError
-from aftermap.training.labels import BACKGROUND, UNKNOWN
-from aftermap.training.spellings import Spellings, split_list
+from aftermap.training.labels.spellings import Spellings, split_list
+from aftermap.training.labels.statements import BACKGROUND, UNKNOWN
 from aftermap.training.surveys import UNGRADED
 
 

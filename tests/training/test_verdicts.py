@@ -3,10 +3,10 @@ import pytest
 import torch
 
 from aftermap.schema import BUILDINGS, GRADES
-from aftermap.training.checks import Check
-from aftermap.training.labels import Labels
+from aftermap.training.labels.statements import Labels
 from aftermap.training.metrics.comparison import Comparison
-from aftermap.training.starts import from_parent
+from aftermap.training.tuning.checks import Check
+from aftermap.training.tuning.starts import from_parent
 
 
 def scored(headline, value, found=50):

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from ...schema import GRADES
-from ..labels import BACKGROUND, Labels
+from ..labels.statements import BACKGROUND, Labels
 from ..surveys import UNGRADED
 from .comparison import FALSE_ALARM, MISS, WRONG_GRADE, Comparison, Found, Mistake, defined, kappa, share
 from .matching import Overlaps, precision_table

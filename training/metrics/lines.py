@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 
 from ..areas import unions_near
-from ..labels import BACKGROUND, Labels
+from ..labels.statements import BACKGROUND, Labels
 from .comparison import FALSE_ALARM, MISS, Comparison, Found, Mistake, defined, harmonic_mean, share
 
 

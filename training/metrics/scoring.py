@@ -4,7 +4,7 @@ import shapely
 
 from ...schema import BUILDINGS
 from ..areas import mostly_in
-from ..labels import UNKNOWN, Labels
+from ..labels.statements import UNKNOWN, Labels
 from .buildings import compare_complete, compare_partial
 from .comparison import Comparison, Found
 from .lines import compare_lines

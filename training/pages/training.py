@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...cards import Card
-from ..checks import Check
+from ..tuning.checks import Check
 from .figures import confusion_table, score_table
 from .markup import Markup, bullets, chart, element, page, section
 

@@ -9,8 +9,8 @@ from scipy.ndimage import find_objects
 
 from ...schema import GRADES
 from ..building_mix import BuildingMix, Source
-from ..label_layers import read_surveys
-from ..label_rules import LabelOptions
+from ..labels.layers import read_surveys
+from ..labels.rules import LabelOptions
 from ..surveys import Survey, bare
 from ..village.scenes import damaged_town, random_village
 

@@ -18,7 +18,7 @@ from ...engine.sweep import Options
 from ...engine.vectors import read_layer
 from ...schema import BUILDINGS
 from ..evaluation import read_pair
-from ..label_rules import LabelOptions
+from ..labels.rules import LabelOptions
 from ..metrics.matching import Overlaps
 from ..metrics.scoring import compare
 

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from torch import Tensor
 
-from ..crack_targets import crack_loss
-from ..rupture_mix import ROAD_SHARE, RuptureMix, Scene
+from ..cracks.mix import ROAD_SHARE, RuptureMix, Scene
+from ..cracks.targets import crack_loss
 
 REPLAYED_SHARE = 0.2
 REMEMBERED_SCENES = 1500

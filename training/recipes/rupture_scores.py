@@ -12,7 +12,7 @@ from ...engine.sweep import Options
 from ...engine.vectors import read_layer
 from ...schema import RUPTURES
 from ..evaluation import read_pair
-from ..label_rules import LabelOptions
+from ..labels.rules import LabelOptions
 from ..metrics.scoring import compare
 
 

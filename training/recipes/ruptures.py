@@ -7,8 +7,8 @@ import torch
 from ...engine.devices import Predictor, choose_device
 from ...engine.feedback import Feedback
 from ...models.files import Model, new_model
+from ..cracks.mix import LAYER_SIZE, Ground, RuptureMix
 from ..loop import Plan, fit
-from ..rupture_mix import LAYER_SIZE, Ground, RuptureMix
 from .common import publish, recipe_parser
 from .rupture_calibration import best_settings, run_trials
 from .rupture_card import CARD

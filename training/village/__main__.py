@@ -7,7 +7,7 @@ import rasterio
 import shapely
 from rasterio.transform import from_origin
 
-from ..crack_drawing import draw_crack
+from ..cracks.drawing import draw_crack
 from .scenes import Village
 
 SIDE_M = 120

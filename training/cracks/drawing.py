@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 import shapely
 
-from .crack_shapes import Crack, direction, log_uniform, mottle, opened, wobble
-from .crack_targets import LINE_PIXELS
+from .shapes import Crack, direction, log_uniform, mottle, opened, wobble
+from .targets import LINE_PIXELS
 
 SHADOW, LIGHT, GROWTH, LABEL = range(4)
 # Shapes are drawn this many times too large, since most cracks are only a pixel or two wide.

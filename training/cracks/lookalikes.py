@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from .crack_drawing import FRACTION_BITS, as_layer, canvas, fixed, shifted, shrunk, stroke
-from .crack_shapes import direction, log_uniform, mottle, walk
+from .drawing import FRACTION_BITS, as_layer, canvas, fixed, shifted, shrunk, stroke
+from .shapes import direction, log_uniform, mottle, walk
 
 
 def lookalike_layer(rng: np.random.Generator, size: int) -> np.ndarray:

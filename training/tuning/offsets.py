@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from .metrics.matching import Overlaps
+from ..metrics.matching import Overlaps
 
 FEWEST_PAIRS = 8
 LOOSE_IOU = 0.15

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from ..errors import AftermapError
-from ..schema import BUILDINGS, GRADES, RUPTURES
+from ...errors import AftermapError
+from ...schema import BUILDINGS, GRADES, RUPTURES
 from .spellings import Spellings
 
 MAX_LABELS = 1_000_000

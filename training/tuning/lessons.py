@@ -7,15 +7,15 @@ import cv2
 import numpy as np
 import shapely
 
-from ..errors import AftermapError
-from ..schema import BUILDINGS, GRADES
+from ...errors import AftermapError
+from ...schema import BUILDINGS, GRADES
+from ..areas import mostly_in
+from ..cracks.targets import LINE_PIXELS
+from ..labels.statements import BACKGROUND, UNKNOWN, Labels
+from ..labels.tiles import LabelledTiles, covered
+from ..surveys import SPOT_SPACING, UNGRADED, Survey
+from ..village.scenes import damaged_town, random_village
 from .answers import Answers
-from .areas import mostly_in
-from .crack_targets import LINE_PIXELS
-from .labelled_tiles import LabelledTiles, covered
-from .labels import BACKGROUND, UNKNOWN, Labels
-from .surveys import SPOT_SPACING, UNGRADED, Survey
-from .village.scenes import damaged_town, random_village
 
 PLACES = 8000
 # Shares of the crops, among those kinds that there are.

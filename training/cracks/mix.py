@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from .augment import LUMA, refocus, relight
-from .crack_drawing import LABEL, SHADOW, as_layer, crack_layer, lay
-from .crack_lookalikes import lookalike_layer
-from .crack_shapes import crack_pattern, log_uniform, mottle
-from .crack_targets import crack_targets
-from .loop import Sampler
-from .surveys import Survey
+from ..augment import LUMA, refocus, relight
+from ..loop import Sampler
+from ..surveys import Survey
+from .drawing import LABEL, SHADOW, as_layer, crack_layer, lay
+from .lookalikes import lookalike_layer
+from .shapes import crack_pattern, log_uniform, mottle
+from .targets import crack_targets
 
 SIZE = 160
 ROAD_SHARE = 0.1

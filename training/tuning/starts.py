@@ -6,14 +6,14 @@ from datetime import datetime
 
 import torch
 
-from ..cards import Card
-from ..errors import AftermapError
-from ..models.files import Model, load_model, new_model
+from ...cards import Card
+from ...errors import AftermapError
+from ...models.files import Model, load_model, new_model
+from ..labels.statements import Labels
+from ..labels.tiles import SIDE
+from ..teaching import TEACHING
 from .checks import Check
-from .labelled_tiles import SIDE
-from .labels import Labels
 from .lessons import SCARCE
-from .teaching import TEACHING
 
 # The settings that hold only for the classes that they were chosen for.
 CLASS_SETTINGS = ("temperature", "emphasis")

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from ..schema import BUILDINGS
-from .areas import clipped, mostly_in, overlap, size
-from .cells import cells_touching, squares
-from .labelled_tiles import SIDE
-from .labels import BACKGROUND, NOWHERE, UNKNOWN, Labels
+from ...schema import BUILDINGS
+from ..areas import clipped, mostly_in, overlap, size
+from ..cells import cells_touching, squares
+from ..labels.statements import BACKGROUND, NOWHERE, UNKNOWN, Labels
+from ..labels.tiles import SIDE
 
 HELD_SHARE = 0.2
 FEWEST_OBJECTS = 5

@@ -10,19 +10,19 @@ import pyogrio
 import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
 
-from ..engine.feedback import Feedback
-from ..engine.grid import Grid
-from ..engine.imagery import Imagery, Orthophoto
-from ..engine.vectors import Layer, read_area, read_layer, split_layer
-from ..errors import AftermapError
-from ..schema import BUILDINGS, PENDING, REJECTED, REVIEWS, RUPTURES
-from .areas import of_dimension
-from .holdout import shapes_in
-from .label_rules import LabelOptions, check_count, task_of
-from .labelled_tiles import SIDE, LabelledTiles, on_imagery, plan_cores, read_tiles
-from .labels import BACKGROUND, NOWHERE, UNKNOWN, Labels
+from ...engine.feedback import Feedback
+from ...engine.grid import Grid
+from ...engine.imagery import Imagery, Orthophoto
+from ...engine.vectors import Layer, read_area, read_layer, split_layer
+from ...errors import AftermapError
+from ...schema import BUILDINGS, PENDING, REJECTED, REVIEWS, RUPTURES
+from ..areas import of_dimension
+from ..surveys import UNGRADED, Survey
+from ..tuning.holdout import shapes_in
+from .rules import LabelOptions, check_count, task_of
 from .spellings import ANY_OTHER, Spellings, named, plain
-from .surveys import UNGRADED, Survey
+from .statements import BACKGROUND, NOWHERE, UNKNOWN, Labels
+from .tiles import SIDE, LabelledTiles, on_imagery, plan_cores, read_tiles
 
 MAX_TEXT_BYTES = 500_000_000
 TEXT_FORMATS = (".geojson", ".json", ".geojsonl", ".kml", ".gml", ".csv")

@@ -7,19 +7,19 @@ import cv2
 import numpy as np
 import shapely
 
-from ..engine.crack_skeleton import centre_lines
-from ..engine.devices import Predictor
-from ..engine.feedback import Feedback
-from ..schema import BUILDINGS
+from ...engine.crack_skeleton import centre_lines
+from ...engine.devices import Predictor
+from ...engine.feedback import Feedback
+from ...schema import BUILDINGS
+from ..areas import clipped, size
+from ..labels.statements import Labels
+from ..labels.tiles import LabelledTiles, covered, window_of
+from ..metrics.comparison import FEWER_IS_BETTER, Comparison
+from ..metrics.scoring import compare
+from ..pages.figures import shown, title_of
+from ..surveys import UNGRADED
 from .answers import answers_of
-from .areas import clipped, size
 from .holdout import held_out, shapes_in
-from .labelled_tiles import LabelledTiles, covered, window_of
-from .labels import Labels
-from .metrics.comparison import FEWER_IS_BETTER, Comparison
-from .metrics.scoring import compare
-from .pages.figures import shown, title_of
-from .surveys import UNGRADED
 
 TOLERANCE_PIXELS = 5
 # A smaller change is no change.

@@ -4,7 +4,7 @@ import numpy as np
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from .surveys import Survey
+from ..surveys import Survey
 
 # The width at which a line label is burnt into `Survey.objects`. Polygons are burnt as they are.
 LINE_PIXELS = 3

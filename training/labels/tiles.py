@@ -10,16 +10,16 @@ import shapely
 from affine import Affine
 from rasterio.features import rasterize
 
-from ..engine.feedback import Feedback
-from ..engine.grid import ANCHOR, Window, outline
-from ..engine.tasks import Tile
-from ..errors import AftermapError
-from ..schema import RUPTURES
-from .areas import clipped, overlap, size
-from .cells import cells_touching, squares
-from .crack_targets import LINE_PIXELS
-from .labels import BACKGROUND, UNKNOWN, Labels
-from .surveys import UNGRADED, Survey
+from ...engine.feedback import Feedback
+from ...engine.grid import ANCHOR, Window, outline
+from ...engine.tasks import Tile
+from ...errors import AftermapError
+from ...schema import RUPTURES
+from ..areas import clipped, overlap, size
+from ..cells import cells_touching, squares
+from ..cracks.targets import LINE_PIXELS
+from ..surveys import UNGRADED, Survey
+from .statements import BACKGROUND, UNKNOWN, Labels
 
 # Gives a window's pixels, and where they are imagery.
 Read = Callable[[Window], tuple[np.ndarray, np.ndarray]]

@@ -7,13 +7,13 @@ from typing import Any
 import cv2
 import numpy as np
 
-from ..engine.devices import Predictor
-from ..engine.feedback import Feedback
-from ..engine.grading import Grading
-from ..engine.pipeline import TASKS
-from ..engine.tasks import Objects, Task, Tile
-from .metrics.comparison import Found
-from .surveys import UNGRADED
+from ...engine.devices import Predictor
+from ...engine.feedback import Feedback
+from ...engine.grading import Grading
+from ...engine.pipeline import TASKS
+from ...engine.tasks import Objects, Task, Tile
+from ..metrics.comparison import Found
+from ..surveys import UNGRADED
 
 # Below this probability of an object, and away from anything above it, a model is sure that it sees ground.
 SURE_GROUND = 0.05

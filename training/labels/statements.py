@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
-from .surveys import UNGRADED
+from ..surveys import UNGRADED
 
 # A shape's kind is a class's number, UNGRADED or one of these.
 UNKNOWN, BACKGROUND = -2, -3

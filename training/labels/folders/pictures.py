@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from PIL import Image, ImageOps
 
-from ...errors import AftermapError
+from ....errors import AftermapError
 
 MAX_PICTURE_PIXELS = 80_000_000
 

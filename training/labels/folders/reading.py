@@ -13,17 +13,17 @@ import numpy as np
 import shapely
 from affine import Affine
 
-from ...engine.feedback import Feedback
-from ...engine.grid import Window
-from ...engine.ground import moved
-from ...engine.tasks import Tile
-from ...errors import AftermapError
-from ...schema import BUILDINGS
-from ..areas import clipped
-from ..label_rules import LabelOptions, check_count, task_of
-from ..labelled_tiles import SIDE, LabelledTiles, check_size, on_imagery, plan_cores, read_tiles
-from ..labels import NOWHERE, UNKNOWN, Labels
+from ....engine.feedback import Feedback
+from ....engine.grid import Window
+from ....engine.ground import moved
+from ....engine.tasks import Tile
+from ....errors import AftermapError
+from ....schema import BUILDINGS
+from ...areas import clipped
+from ..rules import LabelOptions, check_count, task_of
 from ..spellings import Spellings, plain
+from ..statements import NOWHERE, UNKNOWN, Labels
+from ..tiles import SIDE, LabelledTiles, check_size, on_imagery, plan_cores, read_tiles
 from .coco import read_coco
 from .labelme import read_labelme
 from .pictures import Picture, read_pixels

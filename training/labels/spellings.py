@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..errors import AftermapError
-from ..schema import GRADES, probability_field
-from .labels import BACKGROUND, UNKNOWN
-from .surveys import UNGRADED
+from ...errors import AftermapError
+from ...schema import GRADES, probability_field
+from ..surveys import UNGRADED
+from .statements import BACKGROUND, UNKNOWN
 
 SYNONYMS = {
     "intact": ("basically intact", "undamaged", "no damage", "基本完好", "完好"),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ...engine.grid import Window, outline
+from ....engine.grid import Window, outline
 from .pictures import Picture, open_image, points_of, polygon_of, stated_size
 
 

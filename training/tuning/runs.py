@@ -11,28 +11,28 @@ import torch
 from platformdirs import user_cache_path
 from safetensors import SafetensorError
 
-from ..engine.delivery import Output
-from ..engine.devices import Predictor
-from ..engine.feedback import Share
-from ..errors import AftermapError, Cancelled
-from ..models.files import Model, load_model, save_model
-from ..schema import BUILDINGS
+from ...engine.delivery import Output
+from ...engine.devices import Predictor
+from ...engine.feedback import Share
+from ...errors import AftermapError, Cancelled
+from ...models.files import Model, load_model, save_model
+from ...schema import BUILDINGS
+from ..areas import mostly_in
+from ..labels.statements import UNKNOWN, Labels
+from ..labels.tiles import LabelledTiles
+from ..loop import Plan, fit
+from ..metrics.comparison import Comparison
+from ..notes import Notes
+from ..pages.files import deliver_text
+from ..pages.training import training_page
+from ..surveys import Survey
+from ..teaching import TEACHING
 from .answers import Answers, answers_of
-from .areas import mostly_in
 from .checks import RELIABLE_FROM, Check, score
 from .holdout import held_out_area
-from .labelled_tiles import LabelledTiles
-from .labels import UNKNOWN, Labels
 from .lessons import SURE, lessons
-from .loop import Plan, fit
-from .metrics.comparison import Comparison
-from .notes import Notes
 from .offsets import common_shift, shifted
-from .pages.files import deliver_text
-from .pages.training import training_page
 from .starts import Start, finished_card
-from .surveys import Survey
-from .teaching import TEACHING
 
 # With this many unlabelled buildings in sight for each labelled one, the labels hardly look complete.
 SUSPICIOUS_SHARE = 0.4

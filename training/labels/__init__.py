@@ -1,0 +1,1 @@
+"""Reads what users have labelled, from layers and folders."""
