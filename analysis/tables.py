@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import quote
 
+import numpy as np
 from qgis.core import QgsCoordinateReferenceSystem, QgsFeature, QgsField, QgsGeometry, QgsVectorLayer
 
 from ..errors import AftermapError
@@ -37,7 +38,8 @@ def memory_layer(
     for geometry, values in rows:
         feature = QgsFeature()
         feature.setGeometry(geometry)
-        feature.setAttributes(values)
+        # QGIS 3.34 cannot store numpy's numbers.
+        feature.setAttributes([value.item() if isinstance(value, np.generic) else value for value in values])
         if not provider.addFeature(feature):
             raise AftermapError(provider.lastError())
     layer.updateExtents()

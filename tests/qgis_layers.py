@@ -2,7 +2,12 @@
 
 from qgis.core import QgsCoordinateReferenceSystem, QgsFeatureRequest, QgsProject, QgsRenderContext, QgsVectorLayer
 
-UTM = QgsCoordinateReferenceSystem("EPSG:32647")
+
+def utm():
+    """Not a constant: a CRS that is made before QGIS has started spoils every later one in 3.34."""
+    return QgsCoordinateReferenceSystem("EPSG:32647")
+
+
 WEST, NORTH, SIDE = 500_000, 3_320_000, 89.6
 
 
@@ -11,7 +16,7 @@ def opened(result):
 
 
 def features(result):
-    request = QgsFeatureRequest().setDestinationCrs(UTM, QgsProject.instance().transformContext())
+    request = QgsFeatureRequest().setDestinationCrs(utm(), QgsProject.instance().transformContext())
     return list(opened(result).getFeatures(request))
 
 

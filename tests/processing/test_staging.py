@@ -17,7 +17,7 @@ from qgis.core import (
     QgsRasterLayer,
 )
 from qgis.PyQt.QtCore import QEventLoop
-from qgis_layers import NORTH, SIDE, UTM, WEST, assert_same
+from qgis_layers import NORTH, SIDE, WEST, assert_same, utm
 
 # Older GDALs crash when they warp in threads that come and go.
 RENDERER = ThreadPoolExecutor(1)
@@ -96,7 +96,7 @@ def server(scenes, fault=None):
 
 def test_the_layers_crs_overrides_the_files(run, scenes, reference, tmp_path):
     layer = translated(scenes, tmp_path / "wrong.tif", outputSRS="EPSG:2227")
-    layer.setCrs(UTM)
+    layer.setCrs(utm())
     assert_same(buildings(run, layer), reference)
 
 
@@ -104,12 +104,13 @@ def test_a_crs_set_only_on_the_layer(run, scenes, reference, tmp_path):
     translated(scenes, tmp_path / "a.png", creationOptions=["WORLDFILE=YES", "ZLEVEL=1"])
     (tmp_path / "a.png.aux.xml").unlink()
     layer = QgsRasterLayer(str(tmp_path / "a.png"), "png")
-    layer.setCrs(UTM)
+    layer.setCrs(utm())
     assert_same(buildings(run, layer), reference)
 
 
 def test_the_bands_are_those_drawn_or_chosen(run, scenes, reference, tmp_path):
-    layer = translated(scenes, tmp_path / "five.tif", bandList=[3, 3, 2, 1, 1], colorInterpretation=["undefined"] * 5)
+    unnamed = ",".join(["undefined"] * 5)
+    layer = translated(scenes, tmp_path / "five.tif", options=f"-b 3 -b 3 -b 2 -b 1 -b 1 -colorinterp {unnamed}")
     assert_same(buildings(run, layer, BANDS=[4, 3, 2]), reference)
     layer.setRenderer(QgsMultiBandColorRenderer(layer.dataProvider(), 4, 3, 2))
     assert_same(buildings(run, layer), reference)
