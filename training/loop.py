@@ -14,6 +14,7 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel
 
+from ..engine.devices import fastest_dtype
 from ..engine.feedback import Feedback
 from ..errors import AftermapError
 from ..models.network import normalise
@@ -129,7 +130,7 @@ def _moving_average(share: float, average: Tensor, current: Tensor, count: Tenso
 def _has_bfloat16(device: str) -> bool:
     if device.startswith("cuda"):
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return fastest_dtype(torch.device(device)) == torch.bfloat16
 
 
 def _save(state: nn.Module, curve: list[tuple[float, float]], checkpoint: Path) -> None:
