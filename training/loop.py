@@ -24,7 +24,6 @@ Sampler = Callable[[np.random.Generator], tuple[np.ndarray, ...]]
 Loss = Callable[..., Tensor]
 
 WARM_UP = 0.02
-DECAY_FROM = 0.4
 CHECKPOINT_SECONDS = 60
 
 
@@ -41,6 +40,12 @@ class Plan:
     averaged: float = 0.1
     # For fine-tuning: one village must not overwrite the batch statistics of all that was learned before.
     keep_statistics: bool = False
+    # Makes a paper's optimiser from the weights, as `partial(torch.optim.SGD, momentum=0.9)` does. The default is Muon.
+    optimiser: Callable[[list[nn.Parameter]], torch.optim.Optimizer] | None = None
+    # The rate falls to nothing over this last share of the run. Without a decay, a run may be stopped at any time.
+    decay: float = 0.6
+    # What `seconds` and the curve are measured by. `time.process_time` leaves out the waits on a busy machine.
+    clock: Callable[[], float] = time.monotonic
 
 
 def fit(
@@ -60,11 +65,11 @@ def fit(
     average = AveragedModel(network, avg_fn=partial(_moving_average, plan.averaged), use_buffers=True)
     state = nn.ModuleDict({"network": network, "average": average})
     curve = _resume(state, checkpoint)
-    optimiser = _Optimiser(network)
+    optimiser = _Optimiser(network, plan)
     first_step, saved = len(curve), time.monotonic()
-    start = saved - (curve[-1][0] if curve else 0)
+    start = plan.clock() - (curve[-1][0] if curve else 0)
     try:
-        while (done := max(len(curve) / plan.steps, (time.monotonic() - start) / plan.seconds)) < 1:
+        while (done := max(len(curve) / plan.steps, (plan.clock() - start) / plan.seconds)) < 1:
             feedback.progress(done)
             feedback.check()
             rng = np.random.default_rng([plan.seed, len(curve)])
@@ -80,9 +85,9 @@ def fit(
             loss.backward()
             # A resumed run has lost its momentum, so it warms up again.
             warm = min(1, done / WARM_UP, (len(curve) - first_step + 1) / 20)
-            optimiser.step(plan.rate * min(warm, (1 - done) / (1 - DECAY_FROM)))
+            optimiser.step(plan.rate * min(warm, (1 - done) / plan.decay if plan.decay else 1))
             average.update_parameters(network)
-            curve.append((round(time.monotonic() - start, 2), round(loss.item(), 4)))
+            curve.append((round(plan.clock() - start, 2), round(loss.item(), 4)))
             if time.monotonic() - saved > CHECKPOINT_SECONDS:
                 saved = time.monotonic()
                 _save(state, curve, checkpoint)
@@ -94,11 +99,15 @@ def fit(
 
 
 class _Optimiser:
-    """Muon for full kernels, which needs far fewer steps than Adam does, and AdamW for the rest."""
+    """The plan's, or else Muon for full kernels, which needs far fewer steps than Adam does, and AdamW for the rest."""
 
-    def __init__(self, network: nn.Module) -> None:
+    def __init__(self, network: nn.Module, plan: Plan) -> None:
         self.network = network
         weights = [weight for weight in network.parameters() if weight.requires_grad]
+        self.matrices: dict[nn.Parameter, Tensor] = {}
+        if plan.optimiser:
+            self.parts = [plan.optimiser(weights)]
+            return
         kernels = [weight for weight in weights if weight.dim() == 4 and min(weight.shape[:2]) >= 16]
         # Muon takes matrices only. These share their kernels' memory.
         self.matrices = {kernel: _as_matrix(kernel.detach()) for kernel in kernels}
@@ -112,7 +121,8 @@ class _Optimiser:
         for kernel, matrix in self.matrices.items():
             matrix.grad = None if kernel.grad is None else _as_matrix(kernel.grad)
         for part in self.parts:
-            part.param_groups[0]["lr"] = rate
+            for group in part.param_groups:
+                group["lr"] = rate
             part.step()
         self.network.zero_grad()
 
