@@ -13,9 +13,10 @@ from ..errors import AftermapError
 from .cracknet import CrackNet
 from .network import Network
 from .roofnet import RoofNet
+from .yangbi.network import Yangbi
 
 # Each takes the number of classes, the card's options and `pretrained`.
-ARCHITECTURES: dict[str, type[Network]] = {"cracknet": CrackNet, "roofnet": RoofNet}
+ARCHITECTURES: dict[str, type[Network]] = {"cracknet": CrackNet, "roofnet": RoofNet, "yangbi": Yangbi}
 CHECKSUM_KEY = "crc32"
 
 

@@ -1,11 +1,24 @@
 """What the pipeline asks of a network, and the layers that the networks share."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 IMAGENET_MEAN = (123.7, 116.3, 103.5)
 IMAGENET_DEVIATION = (58.4, 57.1, 57.4)
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """What a building network decided in one image, for each of its cells or buildings."""
+
+    # Logits: that it is a building, and of its classes.
+    presence: Tensor
+    classes: Tensor
+    # In pixels.
+    areas: Tensor
 
 
 class Network(nn.Module):
@@ -18,6 +31,14 @@ class Network(nn.Module):
 
     def maps(self, images: Tensor) -> tuple[Tensor, ...]:
         """Probabilities as bytes, each map shaped (batch, rows, columns, channels) at a stride of its own."""
+        raise NotImplementedError
+
+    def encode(self, images: Tensor) -> list[Tensor]:
+        """The first half of a building network. Grad-CAM weighs these feature maps."""
+        raise NotImplementedError
+
+    def verdicts(self, levels: list[Tensor]) -> Verdicts:
+        """The second half, for one image."""
         raise NotImplementedError
 
 

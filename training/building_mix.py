@@ -33,6 +33,9 @@ class BuildingMix:
     backdrops: list[Source]
 
     def __call__(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+        return building_targets(self.crop(rng))
+
+    def crop(self, rng: np.random.Generator) -> Survey:
         crop = _varied_crop(self.sources, rng)
         if rng.random() < 0.75 and not crop.valid.all():
             crop = _over(crop, _varied_crop(self.backdrops, rng))
@@ -40,13 +43,17 @@ class BuildingMix:
             # Chips leave out the neighbours that their edges cut, but a cut building is still a building.
             valid = crop.valid & ~_gaps(rng)
             crop = replace(crop, valid=valid, known=crop.known & valid)
-        return building_targets(replace(crop, pixels=relight(crop.pixels, rng, 0.35)))
+        return replace(crop, pixels=relight(crop.pixels, rng, 0.35))
+
+
+def drawn_from(sources: list[Source], rng: np.random.Generator) -> tuple[Source, Survey]:
+    shares = np.array([source.share for source in sources])
+    source = sources[rng.choice(len(sources), p=shares / shares.sum())]
+    return source, source.surveys[rng.integers(len(source.surveys))]
 
 
 def _varied_crop(sources: list[Source], rng: np.random.Generator) -> Survey:
-    shares = np.array([source.share for source in sources])
-    source = sources[rng.choice(len(sources), p=shares / shares.sum())]
-    survey = source.surveys[rng.integers(len(source.surveys))]
+    source, survey = drawn_from(sources, rng)
     crop = survey.crop(rng, SIZE, np.exp(rng.uniform(*np.log(source.zoom))))
     if source.plain:
         return crop

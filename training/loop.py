@@ -62,8 +62,7 @@ def fit(
     for layer in network.modules():
         if plan.keep_statistics and isinstance(layer, nn.BatchNorm2d):
             layer.eval()
-    average = AveragedModel(network, avg_fn=partial(_moving_average, plan.averaged), use_buffers=True)
-    state = nn.ModuleDict({"network": network, "average": average})
+    state, average = _state(network, plan)
     curve = _resume(state, checkpoint)
     optimiser = _Optimiser(network, plan)
     first_step, saved = len(curve), time.monotonic()
@@ -96,6 +95,22 @@ def fit(
     network.load_state_dict(average.module.state_dict())
     network.eval()
     return curve
+
+
+def load_unfinished(network: nn.Module, checkpoint: Path) -> list[tuple[float, float]]:
+    """What `fit` would give if it ended now. The checkpoint is only read, so its run may go on meanwhile."""
+    state, average = _state(network, Plan())
+    curve = _resume(state, checkpoint)
+    if not curve:
+        raise AftermapError(f"Nothing has been trained yet: there is no step in {checkpoint}.")
+    network.load_state_dict(average.module.state_dict())
+    network.eval()
+    return curve
+
+
+def _state(network: nn.Module, plan: Plan) -> tuple[nn.Module, AveragedModel]:
+    average = AveragedModel(network, avg_fn=partial(_moving_average, plan.averaged), use_buffers=True)
+    return nn.ModuleDict({"network": network, "average": average}), average
 
 
 class _Optimiser:

@@ -11,6 +11,8 @@ from .augment import refocus, relight
 from .building_targets import building_loss, building_targets
 from .cracks.mix import sampler as crack_sampler
 from .cracks.targets import crack_loss
+from .instances.targets import instance_targets
+from .instances.yangbi_loss import yangbi_loss
 from .loop import Loss, Sampler
 from .surveys import Survey
 
@@ -42,5 +44,6 @@ def crops(targets: Callable[[Survey], tuple[np.ndarray, ...]], size: int, survey
 
 TEACHING = {
     "roofnet": Teaching(BUILDINGS, partial(crops, building_targets, 192), building_loss, (0.2, 0.25), 0.55),
+    "yangbi": Teaching(BUILDINGS, partial(crops, instance_targets, 192), yangbi_loss, (0.2, 0.25), 0.55),
     "cracknet": Teaching(RUPTURES, crack_sampler, crack_loss, (0.008, 0.1), 0.12),
 }
