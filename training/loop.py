@@ -22,6 +22,9 @@ from ..models.network import normalise
 # One sample: RGB bytes, then the targets that the loss takes after the network's output.
 Sampler = Callable[[np.random.Generator], tuple[np.ndarray, ...]]
 Loss = Callable[..., Tensor]
+Optimiser = Callable[[list[nn.Parameter]], torch.optim.Optimizer]
+# For large networks, where Muon's step would take as long as a small batch does.
+FUSED_ADAM = partial(torch.optim.Adam, fused=True)
 
 WARM_UP = 0.02
 CHECKPOINT_SECONDS = 60
@@ -41,7 +44,7 @@ class Plan:
     # For fine-tuning: one village must not overwrite the batch statistics of all that was learned before.
     keep_statistics: bool = False
     # Makes a paper's optimiser from the weights, as `partial(torch.optim.SGD, momentum=0.9)` does. The default is Muon.
-    optimiser: Callable[[list[nn.Parameter]], torch.optim.Optimizer] | None = None
+    optimiser: Optimiser | None = None
     # The rate falls to nothing over this last share of the run. Without a decay, a run may be stopped at any time.
     decay: float = 0.6
     # What `seconds` and the curve are measured by. `time.process_time` leaves out the waits on a busy machine.

@@ -11,9 +11,10 @@ from .augment import refocus, relight
 from .building_targets import building_loss, building_targets
 from .cracks.mix import sampler as crack_sampler
 from .cracks.targets import crack_loss
+from .instances.luding_loss import luding_loss
 from .instances.targets import instance_targets
 from .instances.yangbi_loss import yangbi_loss
-from .loop import Loss, Sampler
+from .loop import FUSED_ADAM, Loss, Optimiser, Sampler
 from .surveys import Survey
 
 ZOOM = (0.65, 1.3)
@@ -30,6 +31,7 @@ class Teaching:
     batch: int = 12
     fresh_rate: float = 2e-3
     tuning_rate: float = 3e-4
+    optimiser: Optimiser | None = None
 
 
 def crops(targets: Callable[[Survey], tuple[np.ndarray, ...]], size: int, surveys: list[Survey]) -> Sampler:
@@ -45,5 +47,8 @@ def crops(targets: Callable[[Survey], tuple[np.ndarray, ...]], size: int, survey
 TEACHING = {
     "roofnet": Teaching(BUILDINGS, partial(crops, building_targets, 192), building_loss, (0.2, 0.25), 0.55),
     "yangbi": Teaching(BUILDINGS, partial(crops, instance_targets, 192), yangbi_loss, (0.2, 0.25), 0.55),
+    "luding": Teaching(
+        BUILDINGS, partial(crops, instance_targets, 192), luding_loss, (0.2, 0.25), 0.55, 6, 5e-4, 1e-4, FUSED_ADAM
+    ),
     "cracknet": Teaching(RUPTURES, crack_sampler, crack_loss, (0.008, 0.1), 0.12),
 }

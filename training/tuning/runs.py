@@ -129,7 +129,13 @@ class TrainingRun:
         model, tuning = self.start.model, self.start.parent is not None
         teaching = TEACHING[model.card.architecture]
         rate = teaching.tuning_rate * _caution(labels) if tuning else teaching.fresh_rate
-        plan = Plan(seconds=self.minutes * 60, batch=teaching.batch, rate=rate, keep_statistics=tuning)
+        plan = Plan(
+            seconds=self.minutes * 60,
+            batch=teaching.batch,
+            rate=rate,
+            keep_statistics=tuning,
+            optimiser=teaching.optimiser,
+        )
         self.feedback.info(
             "Resuming the run that was stopped." if checkpoint.exists() else f"Training on {self.device}."
         )
