@@ -14,8 +14,10 @@ SHADOW, LIGHT, GROWTH, LABEL = range(4)
 # Shapes are drawn this many times too large, since most cracks are only a pixel or two wide.
 OVERSAMPLING = 2
 FRACTION_BITS = 4
-FAINTEST = 0.14
-GROWTH_COLOURS = np.array([(95, 105, 45), (125, 125, 60), (70, 75, 45), (105, 85, 55)])
+FAINTEST = 0.12
+# The label of a crack that is too faint to be asked for, and too real to be taught as ground.
+DOUBTFUL = 90
+GROWTH_COLOURS = np.array([(95, 105, 45), (125, 125, 60), (70, 75, 45), (105, 85, 55), (140, 115, 80)])
 
 
 def draw_crack(pixels: np.ndarray, polyline: np.ndarray, width: float, rng: np.random.Generator) -> np.ndarray:
@@ -47,9 +49,10 @@ def crack_layer(
     # Soil bridges thin cracks, while wide ones stay open.
     thin = 1 - np.minimum(cv2.blur(hollow, (7, 7)) * 1.3, 1)
     filling = 0.7 * mottle(rng, shape, rng.uniform(2, 5)) + 0.5 * mottle(rng, shape, rng.uniform(6, 20))
-    shadow = hollow * np.clip(1 - thin * (filling + 0.3) * rng.uniform(0.2, 0.3 + weathering), 0.1, 1)
+    shadow = hollow * np.clip(1 - thin * (filling + 0.3) * rng.uniform(0.1, 0.3 + 0.8 * weathering), 0.1, 1)
     # A label where nothing shows would teach the network to carry lines on over sound ground.
     shows = cv2.dilate(cv2.blur(shadow, (2, 2)), np.ones((7, 7), np.uint8)) > FAINTEST
+    labelled = shrunk(label) * np.where(shows, 1, np.float32(DOUBTFUL / 255))
     nearby = np.minimum(cv2.GaussianBlur(hollow, (0, 0), log_uniform(rng, 1.5, 7)) * 5, 1)
     relief = _sunlit(cv2.GaussianBlur(hollow, (0, 0), rng.uniform(0.7, 2)), rng) * rng.uniform(0, 1.1)
     relief += nearby * rng.normal(-0.04, 0.06)
@@ -60,16 +63,14 @@ def crack_layer(
     if rng.random() < 0.35 * weathering:
         tufts = np.clip(mottle(rng, shape, 60) + 0.6 * mottle(rng, shape, 3), 0, 1)
         growth = np.minimum(cv2.GaussianBlur(hollow, (0, 0), rng.uniform(1.2, 2.5)) * 4, 0.9) * tufts * thin
-    return as_layer(
-        1 - (1 - shadow) * (1 + np.minimum(relief, 0)), relief * (1 - hollow), growth, shrunk(label) * shows
-    )
+    return as_layer(1 - (1 - shadow) * (1 + np.minimum(relief, 0)), relief * (1 - hollow), growth, labelled)
 
 
 def lay(pixels: np.ndarray, layer: np.ndarray, rng: np.random.Generator, strength: float = 1) -> np.ndarray:
     """Shadows are lit by the sky, or glow with the colour of the soil."""
     shadow, light, growth, _ = cv2.split(layer)
-    warmth = rng.normal(0.04, 0.05)
-    loss = np.minimum(rng.uniform(0.82, 1) + np.array([-warmth, 0, warmth]), 1) * strength
+    warmth = rng.normal(0.01, 0.06)
+    loss = np.minimum(rng.uniform(0.8, 1) + np.array([-warmth, 0, warmth]), 1) * strength
     # In 128ths, so that the gain fits a byte.
     gains = [cv2.addWeighted(shadow, -share / 2, light, strength / 2, 128) for share in loss]
     pixels = cv2.multiply(pixels, cv2.merge(gains), scale=1 / 128)
@@ -129,5 +130,5 @@ def _sides(path: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
 def _outline(crack: Crack, rng: np.random.Generator) -> np.ndarray:
     # A filled polygon includes its own edge, which adds a pixel of the canvas.
     half = np.maximum(crack.widths - 1 / OVERSAMPLING, 0) / 2
-    left, right = (np.abs(half + 0.25 * np.sqrt(half) * wobble(rng, len(half), 2.5)) for _ in range(2))
+    left, right = (np.abs(half + 0.25 * crack.ragged * np.sqrt(half) * wobble(rng, len(half), 2.5)) for _ in range(2))
     return _sides(crack.path, left, right)

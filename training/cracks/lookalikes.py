@@ -8,8 +8,8 @@ from .shapes import direction, log_uniform, mottle, walk
 
 
 def lookalike_layer(rng: np.random.Generator, size: int) -> np.ndarray:
-    kinds = (_wires, _ruts, _crops, _stones, _bushes, _straw, _shadows, _stains)
-    layer = kinds[rng.choice(len(kinds), p=[0.09, 0.1, 0.1, 0.3, 0.12, 0.07, 0.08, 0.14])](rng, size)
+    kinds = (_wires, _posts, _ruts, _crops, _stones, _rubble, _bushes, _straw, _shadows, _stains)
+    layer = kinds[rng.choice(len(kinds), p=[0.09, 0.06, 0.11, 0.08, 0.18, 0.11, 0.12, 0.06, 0.07, 0.12])](rng, size)
     # On rough ground even a straight shadow has a frayed edge.
     fraying = np.float32(rng.uniform(0, 0.15))
     y, x = (axis + fraying * mottle(rng, axis.shape, 3) for axis in np.indices((size, size), np.float32))
@@ -30,13 +30,26 @@ def _wires(rng: np.random.Generator, size: int) -> np.ndarray:
     """Wires, pipes, and the shadows of poles and fences: even in width and in tone."""
     dark, light = canvas((size, size)), canvas((size, size))
     for _ in range(rng.integers(3, 7)):
-        path, width = _smooth_path(rng, size, log_uniform(rng, 40, 3 * size)), log_uniform(rng, 0.6, 7)
+        path, width = _smooth_path(rng, size, log_uniform(rng, 120, 3 * size)), log_uniform(rng, 0.6, 7)
         tone, step = rng.uniform(70, 240), _sun(rng) * rng.uniform(6, 30)
         for copy in range(rng.choice([1, 1, 1, 3])):
             stroke(dark, path + copy * step, width, tone)
         if rng.random() < 0.3:
             stroke(light, path + _sun(rng) * width, width, rng.uniform(60, 200))
     return as_layer(shrunk(dark), shrunk(light))
+
+
+def _posts(rng: np.random.Generator, size: int) -> np.ndarray:
+    """Fence posts and stakes, which all lean one way in the picture and cast the same shadow."""
+    dark, light = canvas((size, size)), canvas((size, size))
+    height, width, tone = log_uniform(rng, 12, 70), log_uniform(rng, 1, 4), rng.uniform(70, 220)
+    cast, lean = _sun(rng) * height, _sun(rng) * height * rng.uniform(0.1, 0.5)
+    for _ in range(3):
+        for foot in _smooth_path(rng, size, 2 * size)[:: rng.integers(6, 22)]:
+            stroke(dark, np.array([foot, foot + cast + rng.normal(0, height / 20, 2)]), width, tone)
+            stroke(light, np.array([foot, foot + lean]), width + 1, rng.uniform(80, 220))
+    posts = shrunk(light)
+    return as_layer(shrunk(dark) * (posts == 0), posts)
 
 
 def _rows(rng: np.random.Generator, size: int, count: int) -> np.ndarray:
@@ -72,17 +85,33 @@ def _stones(rng: np.random.Generator, size: int) -> np.ndarray:
     """Gravel and boulders, whose shadows are thin dark crescents."""
     typical = log_uniform(rng, 1.5, 22)
     count = min(int(log_uniform(rng, 0.01, 0.4) * (size / typical) ** 2) + 8, 3000)
-    radii = typical * np.sort(rng.lognormal(0, 0.5, count))
-    corners = direction((np.arange(8) + rng.random((count, 8))) * np.pi / 4) * rng.uniform(0.7, 1.2, (count, 8, 1))
-    outlines = corners @ (np.eye(2) + rng.normal(0, 0.25, (count, 2, 2))) * radii[:, None, None]
-    outlines += rng.uniform(0, size, (count, 1, 2))
-    shadows = outlines + _sun(rng) * (1 + radii * rng.uniform(0.05, 0.5))[:, None, None]
+    return _blocks(rng, size, rng.uniform(0, size, (count, 2)), typical, rim=0)
+
+
+def _rubble(rng: np.random.Generator, size: int) -> np.ndarray:
+    """Heaps of scree or debris, with dark gaps that wind between the blocks."""
+    typical = log_uniform(rng, 3, 16)
+    count = min(int(rng.uniform(0.15, 0.4) * (size / typical) ** 2), 2500)
+    heaps = rng.uniform(0.2, 0.8, (3, 2)) * size
+    return _blocks(rng, size, heaps[rng.integers(3, size=count)] + rng.normal(0, size / 6, (count, 2)), typical, 0.15)
+
+
+def _blocks(rng: np.random.Generator, size: int, centres: np.ndarray, typical: float, rim: float) -> np.ndarray:
+    """Each has a lit and a shaded face. Without them its shadow would be a crack in level ground."""
+    count, sun = len(centres), _sun(rng)
+    radii = typical * np.sort(rng.lognormal(0, 0.5, count))[:, None, None]
+    corners = direction((np.arange(7) + rng.random((count, 7))) * np.pi / 3.5) * rng.uniform(0.7, 1.2, (count, 7, 1))
+    shapes = corners @ (np.eye(2) + rng.normal(0, 0.25, (count, 2, 2))) * radii
+    outlines = centres[:, None] + shapes
+    shadows = outlines + shapes * rim * rng.random((count, 7, 1)) * 2 + sun * (1 + radii * rng.uniform(0.05, 0.4))
+    tops = outlines - shapes * rng.uniform(0.05, 0.45, (count, 7, 1)) - sun * radii * 0.15
     # Half-way grey leaves the ground as it is.
     drawing, shade = canvas((size, size)) + np.uint8(128), rng.uniform(10, 70)
-    tones = rng.normal(128 + rng.choice([-1, 1, 1, 1]) * rng.uniform(15, 45), 18, count)
-    for outline, shadow, tone in zip(fixed(outlines), fixed(shadows), tones, strict=True):
-        cv2.fillPoly(drawing, [shadow], shade, shift=FRACTION_BITS)
-        cv2.fillPoly(drawing, [outline], tone, shift=FRACTION_BITS)
+    tones = rng.normal(128 + rng.choice([-1, 1, 1, 1]) * rng.uniform(20, 50), 20, count)
+    sides = tones * rng.uniform(0.6, 0.95, count)
+    for shadow, outline, top, side, tone in zip(*map(fixed, (shadows, outlines, tops)), sides, tones, strict=True):
+        for face, value in ((shadow, shade), (outline, side), (top, tone)):
+            cv2.fillPoly(drawing, [face], value, shift=FRACTION_BITS)
     gain = 2 * shrunk(drawing)
     return as_layer(1 - gain, gain - 1)
 

@@ -8,13 +8,13 @@ import numpy as np
 from ..augment import LUMA, refocus, relight
 from ..loop import Sampler
 from ..surveys import Survey
-from .drawing import LABEL, SHADOW, as_layer, crack_layer, lay
+from .drawing import DOUBTFUL, LABEL, SHADOW, as_layer, crack_layer, lay
 from .lookalikes import lookalike_layer
 from .shapes import crack_pattern, log_uniform, mottle
 from .targets import crack_targets
 
 SIZE = 160
-ROAD_SHARE = 0.1
+ROAD_SHARE = 0.12
 LAYER_SIZE = 384
 FINE_TUNING_PATTERNS = 100
 SOIL_COLOURS = np.array(
@@ -90,17 +90,18 @@ class RuptureMix:
             pixels = _torn(lay(crop.pixels, layer, rng), layer)
         else:
             pixels = lay(crop.pixels, layer, rng, rng.uniform(0.8, 1))
-        return replace(crop, pixels=pixels, objects=(layer[..., LABEL] > 127).astype(np.uint16))
+        cracks, doubtful = layer[..., LABEL] > 127, layer[..., LABEL] > 0.8 * DOUBTFUL
+        return replace(crop, pixels=pixels, objects=cracks.astype(np.uint16), known=crop.known & (cracks | ~doubtful))
 
     def finished(self, crop: Survey, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         """Crack and ground pass through the same lens and codec, so that sharpness gives nothing away."""
-        pixels = relight(refocus(_resampled(crop.pixels, rng), rng, 0.15, 0.3), rng, 0.6)
+        pixels = relight(refocus(_resampled(crop.pixels, rng), rng, 0.12, 0.45), rng, 0.6)
         valid = crop.valid & _collar(rng, self.size) if rng.random() < 0.05 else crop.valid
         return crack_targets(replace(crop, pixels=pixels, valid=valid))
 
     def road(self, rng: np.random.Generator) -> Survey:
         """Real cracks, often printed on open ground so that they are not tied to asphalt."""
-        road = self.crop(self.pavement, rng, (0.55, 1.2))
+        road = self.crop(self.pavement, rng, (0.45, 1.2))
         if rng.random() < 0.4:
             return road
         ground = self.crop(self.grounds[0].surveys, rng, (0.8, 1.6))
@@ -115,7 +116,7 @@ class RuptureMix:
     def _turned(self, layers: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
         layer = layers[rng.integers(len(layers))]
         centre = rng.uniform(0.27, 0.73, 2) * len(layer)
-        matrix = cv2.getRotationMatrix2D(tuple(centre), rng.uniform(0, 360), rng.uniform(0.85, 1.2))
+        matrix = cv2.getRotationMatrix2D(tuple(centre), rng.uniform(0, 360), rng.uniform(0.75, 1.15))
         matrix[:, 2] = matrix[:, 2] + self.size / 2 - centre
         return cv2.warpAffine(layer, matrix, (self.size, self.size), borderMode=cv2.BORDER_REFLECT)
 
@@ -129,8 +130,8 @@ def _as_soil(crop: Survey, rng: np.random.Generator, contrast: float = 1) -> np.
     # In negative, pale tracks and stalks become dark lines that are no cracks.
     matrix *= contrast * log_uniform(rng, 0.6, 2.2) * (-1 if rng.random() < 0.12 else 1)
     pixels = cv2.transform(crop.pixels, np.c_[matrix, colour - matrix @ mean])
-    if rng.random() < 0.4:
-        grain = 1 + mottle(rng, pixels.shape, rng.uniform(1.3, 3)) * np.float32(rng.uniform(0.02, 0.1))
+    if rng.random() < 0.55:
+        grain = 1 + mottle(rng, pixels.shape, log_uniform(rng, 1, 2.6)) * np.float32(rng.uniform(0.02, 0.11))
         pixels = cv2.multiply(pixels, cv2.merge([grain] * 3), dtype=cv2.CV_8U)
     return pixels
 
