@@ -12,12 +12,19 @@ from ..cards import METADATA_KEY, Card, model_path, read_card
 from ..errors import AftermapError
 from .cracknet import CrackNet
 from .luding.network import Luding
+from .maduo import MaduoNet
 from .network import Network
 from .roofnet import RoofNet
 from .yangbi.network import Yangbi
 
 # Each takes the number of classes, the card's options and `pretrained`.
-ARCHITECTURES: dict[str, type[Network]] = {"cracknet": CrackNet, "roofnet": RoofNet, "yangbi": Yangbi, "luding": Luding}
+ARCHITECTURES: dict[str, type[Network]] = {
+    "cracknet": CrackNet,
+    "maduo": MaduoNet,
+    "roofnet": RoofNet,
+    "yangbi": Yangbi,
+    "luding": Luding,
+}
 CHECKSUM_KEY = "crc32"
 
 

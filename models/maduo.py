@@ -10,24 +10,29 @@ from .network import Network, as_bytes
 
 HYBRID_DILATIONS = (1, 3, 5)
 PYRAMID_DILATIONS = (6, 12, 18, 24)
+HEAD_WIDTH = 84
 
 
 class MaduoNet(Network):
-    """Gives logits at stride 2, for the background and then each class. Only the first pooling halves the image."""
+    """Gives logits at stride 2, for the background and then each class. Only the first pooling halves the image.
+
+    Without `hybrid` the third stage has plain convolutions, and without `pyramid` the head is one plain branch.
+    """
 
     block = 512
 
-    def __init__(self, classes: int = 1, width: int = 84, pretrained: bool = False) -> None:
+    def __init__(self, classes: int = 1, hybrid: bool = True, pyramid: bool = True, pretrained: bool = False) -> None:
         super().__init__()
         self.features = nn.Sequential(
             *_stage(3, 64, (1, 1)),
             nn.MaxPool2d(2),
             *_stage(64, 128, (1, 1)),
             *_pool_in_place(),
-            *_stage(128, 256, HYBRID_DILATIONS),
+            *_stage(128, 256, HYBRID_DILATIONS if hybrid else (1, 1, 1)),
             *_pool_in_place(),
         )
-        self.pyramid = nn.ModuleList(_branch(256, width, classes + 1, dilation) for dilation in PYRAMID_DILATIONS)
+        dilations = PYRAMID_DILATIONS if pyramid else (1,)
+        self.pyramid = nn.ModuleList(_branch(256, HEAD_WIDTH, classes + 1, dilation) for dilation in dilations)
         for module in self.modules():
             if isinstance(module, nn.Conv2d) and module.bias is not None:
                 nn.init.xavier_uniform_(module.weight)

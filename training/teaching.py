@@ -9,6 +9,7 @@ import numpy as np
 from ..schema import BUILDINGS, RUPTURES
 from .augment import refocus, relight
 from .building_targets import building_loss, building_targets
+from .cracks.balance import balanced, weighted_cross_entropy
 from .cracks.mix import sampler as crack_sampler
 from .cracks.targets import crack_loss
 from .instances.luding_loss import luding_loss
@@ -51,4 +52,15 @@ TEACHING = {
         BUILDINGS, partial(crops, instance_targets, 192), luding_loss, (0.2, 0.25), 0.55, 6, 5e-4, 1e-4, FUSED_ADAM
     ),
     "cracknet": Teaching(RUPTURES, crack_sampler, crack_loss, (0.008, 0.1), 0.12),
+    "maduo": Teaching(
+        RUPTURES,
+        lambda surveys: balanced(crack_sampler(surveys)),
+        weighted_cross_entropy,
+        (0.008, 0.1),
+        0.12,
+        4,
+        5e-4,
+        2e-4,
+        FUSED_ADAM,
+    ),
 }

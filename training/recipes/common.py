@@ -23,10 +23,15 @@ def recipe_parser(description: str | None, card: Card) -> argparse.ArgumentParse
     return parser
 
 
-def publish(model: Model, output: Path, scores_of: Callable[[Path], dict[str, float]]) -> None:
-    """Writes the model and its card, with the scores that the saved file reaches."""
+def publish(
+    model: Model,
+    output: Path,
+    scores_of: Callable[[Path], dict[str, float]],
+    judged: Callable[[Card], Card] = lambda card: card,
+) -> None:
+    """Writes the model and its card, with the scores that the saved file reaches and whatever follows from them."""
     save_model(model, output)
-    card = replace(model.card, scores=scores_of(output) | model.card.scores)
+    card = judged(replace(model.card, scores=scores_of(output) | model.card.scores))
     save_model(replace(model, card=card), output)
     output.with_suffix(".md").write_text(card.markdown(), encoding="utf-8")
     print(card.markdown())

@@ -1,7 +1,6 @@
 """Chooses a rupture model's thresholds, and calibrates its confidence, on scenes that it was not trained on."""
 
 from dataclasses import dataclass
-from itertools import product
 
 import cv2
 import numpy as np
@@ -13,8 +12,6 @@ from ...engine.ruptures import pieces_in, trimmed, whole_lines
 from ...engine.tasks import Predict, Tile
 from ..loop import Sampler
 
-# The pairs of floor and tip that are tried.
-LEVELS = tuple(product((0.3, 0.4), (0.5, 0.6, 0.7)))
 # A false line sends someone into the field, while a missed one usually lies beside others that were found.
 FALSE_COST = 3
 # A point this many pixels from a crack is on it.
@@ -65,14 +62,14 @@ def best_settings(trials: list[Trial]) -> Settings:
     return max(trials, key=lambda trial: trial.worth(trial.settings())).settings()
 
 
-def run_trials(
-    predict: Predict, sample: Sampler, scenes: int, seed: int, levels: tuple[Levels, ...] = LEVELS
-) -> list[Trial]:
+def run_trials(predict: Predict, sample: Sampler, scenes: int, seed: int, levels: tuple[Levels, ...]) -> list[Trial]:
     rng = np.random.default_rng(seed)
     rows: dict[Levels, list[Row]] = {pair: [] for pair in levels}
     sound_megapixels = 0.0
     for _ in range(scenes):
-        pixels, cracks, _ = sample(rng)
+        pixels, cracks, known = sample(rng)
+        # A line on a crack that was too faint to be asked for is no false line.
+        cracks = cracks | (~known & pixels.any(2))
         tile, sound = Tile(pixels, pixels.max(2) > 0, 0, 0, 0), not cracks.any()
         probability = predict(pixels)[0][..., 0]
         near = cv2.dilate(cracks.view(np.uint8), np.ones((2 * TOLERANCE - 1,) * 2, np.uint8))

@@ -4,6 +4,10 @@ from ...cards import Card
 from ...schema import RUPTURES
 from .common import GROUND_CREDIT
 
+CALIBRATION = (
+    "Thresholds and the calibration of `confidence` were fitted on held-out data with drawn cracks: two ground sites "
+    "(Brighton and Garfield), one pavement frame in seven, and the eastern 15% of each town."
+)
 TRAINING = [
     "**No labelled real rupture was available to train on.** The network (0.36 M parameters, no pretrained part) "
     "learned from cracks drawn on photographs of sound ground, and from real cracks in asphalt. It was taught to "
@@ -11,8 +15,7 @@ TRAINING = [
     "caused false alarms was shown again. The bundled weights are a checkpoint after about 8,700 steps of 12 crops "
     "(11 minutes of one CPU core). The drawing was revised several times during that run and after it. The recipe "
     "uses its last form throughout and has not been run to its end, so a retrained model will score differently.",
-    "Thresholds and the calibration of `confidence` were fitted on held-out data with drawn cracks: two ground sites "
-    "(Brighton and Garfield), one pavement frame in seven, and the eastern 15% of each town.",
+    CALIBRATION,
     "The evaluation data was never trained on, and no threshold was fitted to it, but its scores are no blind test "
     "and flatter the model. Ten candidates were scored on it, and this one was chosen for its scores: a checkpoint "
     "6,000 steps later reached an outcrop F1 of only 0.76. Its images and errors were looked at, which led to changes "

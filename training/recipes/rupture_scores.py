@@ -15,6 +15,8 @@ from ..evaluation import read_pair
 from ..labels.rules import LabelOptions
 from ..metrics.scoring import compare
 
+OUTCROP_F1 = "Bedrock outcrop, 0.85 cm: line F1 within 4 cm"
+
 
 def evaluation_scores(model: Path, folder: Path) -> dict[str, float]:
     data = folder / "rupture"
@@ -31,7 +33,7 @@ def evaluation_scores(model: Path, folder: Path) -> dict[str, float]:
         clear, every = (_compared(west, data / f"ridgecrest_west_{name}.gpkg", 0.15) for name in ("clear", "all"))
         false_metres = sum(np.sum(read_layer(traced(path)).fields["length_m"]) for path in sound)
     scores = {
-        "Bedrock outcrop, 0.85 cm: line F1 within 4 cm": outcrop["f1"],
+        OUTCROP_F1: outcrop["f1"],
         "Bedrock outcrop: length found over length mapped": outcrop["length_ratio"],
         "Bedrock outcrop: lines for each mapped trace": outcrop["found"] / outcrop["reference"],
         "Ridgecrest rupture, 2.7 cm: recall of the clear traces within 15 cm": clear["recall"],

@@ -1,6 +1,7 @@
 """Trains, calibrates and scores the default rupture model: python -m aftermap.training.recipes.ruptures DATA_FOLDER"""
 
 from dataclasses import asdict, replace
+from itertools import product
 
 import torch
 
@@ -10,17 +11,18 @@ from ...models.files import Model, new_model
 from ..cracks.mix import LAYER_SIZE, Ground, RuptureMix
 from ..loop import Plan, fit
 from .common import publish, recipe_parser
-from .rupture_calibration import best_settings, run_trials
+from .rupture_calibration import Levels, best_settings, run_trials
 from .rupture_card import CARD
 from .rupture_data import RuptureData, read_data
 from .rupture_mining import Miner
 from .rupture_scores import evaluation_scores
 
-# Longer training fits the drawn cracks better and real ones worse.
-PLAN = Plan(steps=8_000, batch=12, rate=3e-3)
-PATTERNS = 700
+PLAN = Plan(steps=10_000, batch=12, rate=3e-3)
+PATTERNS = 600
 CALIBRATION_SCENES = 900
 CALIBRATION_SEED = 100
+# The pairs of floor and tip that are tried.
+LEVELS = tuple(product((0.2, 0.3, 0.4), (0.4, 0.5, 0.6, 0.7)))
 
 
 def training_mix(data: RuptureData, seed: int, patterns: int = PATTERNS) -> RuptureMix:
@@ -42,13 +44,13 @@ def held_out_mix(data: RuptureData, patterns: int) -> RuptureMix:
     return RuptureMix(grounds, data.pavement, patterns, CALIBRATION_SEED, LAYER_SIZE)
 
 
-def calibrated(model: Model, data: RuptureData, device: torch.device, scenes: int = CALIBRATION_SCENES) -> Model:
+def calibrated(model: Model, data: RuptureData, device: torch.device, scenes: int, levels: tuple[Levels, ...]) -> Model:
     """With settings from one set of held-out scenes, and their calibration error on a second."""
     predict, mix = Predictor(model, device), held_out_mix(data, scenes // 4)
-    settings = best_settings(run_trials(predict, mix, scenes, CALIBRATION_SEED))
+    settings = best_settings(run_trials(predict, mix, scenes, CALIBRATION_SEED, levels))
     (check,) = run_trials(predict, mix, scenes // 2, CALIBRATION_SEED + 1, ((settings.floor, settings.tip),))
     scores = {"Held-out scenes: mean calibration error": round(check.calibration_error(settings), 3)}
-    return replace(model, card=replace(model.card, settings=asdict(settings), scores=scores))
+    return replace(model, card=replace(model.card, settings=asdict(settings), scores=model.card.scores | scores))
 
 
 def main() -> None:
@@ -67,7 +69,7 @@ def main() -> None:
         Feedback(),
         str(device),
     )
-    model = calibrated(model, read_data(arguments.folder, held_out=True), device)
+    model = calibrated(model, read_data(arguments.folder, held_out=True), device, CALIBRATION_SCENES, LEVELS)
     publish(model, arguments.output, lambda path: evaluation_scores(path, arguments.folder))
 
 
