@@ -6,6 +6,10 @@ from collections.abc import Sequence
 
 BUILDINGS = "buildings"
 RUPTURES = "ruptures"
+# The raster that each task can write beside its objects.
+RASTERS = {BUILDINGS: "gradcam", RUPTURES: "probability"}
+# The networks that can be trained afresh.
+ARCHITECTURES = ("cracknet", "luding", "maduo", "roofnet", "yangbi")
 
 GRADES = ("intact", "slight", "severe", "collapsed")
 REVIEWS = ("pending", "confirmed", "changed", "rejected", "added")

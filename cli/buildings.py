@@ -10,6 +10,7 @@ from . import mapping
 
 def declare(parser: argparse.ArgumentParser) -> None:
     mapping.declare(parser)
+    parser.add_argument("--gradcam", dest="raster", metavar="TIF", help="also write what the model looked at")
 
 
 def run(arguments: argparse.Namespace, feedback: Feedback) -> dict[str, Any]:

@@ -14,11 +14,10 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("orthos", nargs="+", metavar="ORTHO", help="each gets an output of its own, OUT_<name>")
     parser.add_argument("--mosaic", action="store_true", help="treat the orthophotos as one, with one output")
     declare_options(parser)
-    parser.set_defaults(probability=None)
 
 
 def run(task: str, arguments: argparse.Namespace, feedback: Feedback) -> dict[str, Any]:
-    places = [destination(arguments), arguments.assessed, arguments.probability]
+    places = [destination(arguments), arguments.assessed, arguments.raster]
     orthos = list(dict.fromkeys(arguments.orthos))
     if arguments.mosaic or len(orthos) == 1:
         return _map(task, orthos, places, arguments.source, arguments, feedback)

@@ -10,7 +10,9 @@ from . import mapping
 
 def declare(parser: argparse.ArgumentParser) -> None:
     mapping.declare(parser)
-    parser.add_argument("--probability", metavar="TIF", help="also write the crack probability as a GeoTIFF")
+    parser.add_argument(
+        "--probability", dest="raster", metavar="TIF", help="also write the crack probability as a GeoTIFF"
+    )
 
 
 def run(arguments: argparse.Namespace, feedback: Feedback) -> dict[str, Any]:

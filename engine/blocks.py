@@ -12,6 +12,7 @@ import shapely
 from affine import Affine
 from rasterio.features import rasterize
 
+from ..schema import BUILDINGS
 from .devices import Predictor
 from .grid import ANCHOR, Grid, Window, outline
 from .imagery import Imagery
@@ -66,9 +67,9 @@ class BlockResult:
     objects: Objects = field(default_factory=Objects)
     pieces: list[Any] = field(default_factory=list)
     assessed_pixels: int = 0
-    # On request: the assessed parts in grid pixels, and the first map with its place and 0 for "not assessed".
+    # On request: the assessed parts in grid pixels, and the task's raster with its place and 0 for "not assessed".
     assessed: list[shapely.Geometry] = field(default_factory=list)
-    probability: list[tuple[Window, np.ndarray]] = field(default_factory=list)
+    raster: list[tuple[Window, np.ndarray]] = field(default_factory=list)
     seconds: dict[str, float] = field(default_factory=dict)
 
 
@@ -84,7 +85,7 @@ class Work:
     area: shapely.Geometry | None = None
     reach: shapely.Geometry | None = None
     with_assessed: bool = False
-    with_probability: bool = False
+    with_raster: bool = False
 
     def run(self, block: Window, check: Callable[[], None] = lambda: None) -> BlockResult:
         result = BlockResult()
@@ -127,9 +128,13 @@ class Work:
         result.assessed_pixels += int(np.count_nonzero(assessed))
         if self.with_assessed and assessed.any():
             result.assessed.append(outline(assessed, core))
-        if self.with_probability:
-            probability = cv2.resize(first_map[..., 0], tile.valid.shape[::-1])[tile.core]
-            result.probability.append((core, np.maximum(probability, 1) * assessed))
+        if self.with_raster:
+            result.raster.append((core, np.maximum(self._raster(tile, first_map)[tile.core], 1) * assessed))
+
+    def _raster(self, tile: Tile, first_map: np.ndarray) -> np.ndarray:
+        if self.predictor.card.task == BUILDINGS:
+            return self.predictor.grad_cam(tile.pixels)
+        return cv2.resize(first_map[..., 0], tile.valid.shape[::-1])
 
 
 @contextmanager

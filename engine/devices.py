@@ -16,11 +16,13 @@ from safetensors.torch import save
 from ..cards import model_path
 from ..errors import AftermapError
 from ..models.files import Model, load_model
-from ..models.network import normalise
+from ..models.gradcam import grad_cam
+from ..models.network import Network, normalise
 from .feedback import Feedback
 from .folding import fold_batch_norms, pack_convolutions
 
 MAX_BATCH = 8
+CARD_IS_FULL = "The graphics card has too little free memory. Free some, or choose the CPU."
 
 
 def choose_device(name: str, feedback: Feedback) -> torch.device:
@@ -86,6 +88,21 @@ class Predictor:
     def __call__(self, pixels: np.ndarray) -> tuple[np.ndarray, ...]:
         return self._run([pixels])[0] if self.device.type == "cpu" else self.batched(pixels)
 
+    def grad_cam(self, pixels: np.ndarray) -> np.ndarray:
+        """One tile at a time: gradients need full precision, and every feature map kept."""
+        with self._turn:
+            try:
+                image = normalise(torch.from_numpy(pixels[None]).to(self.device))
+                return grad_cam(self._differentiable, image).cpu().numpy()
+            except torch.OutOfMemoryError as error:
+                raise AftermapError(CARD_IS_FULL) from error
+
+    @cached_property
+    def _differentiable(self) -> Network:
+        network = copy.deepcopy(self.model.network).eval().requires_grad_(False)
+        fold_batch_norms(network)
+        return network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
     def batched(self, pixels: np.ndarray) -> tuple[np.ndarray, ...]:
         """Tiles queue while the card is busy, and whichever thread gets it next runs them together."""
         answer: Future[tuple[np.ndarray, ...]] = Future()
@@ -106,7 +123,7 @@ class Predictor:
             if len(chosen) > 1:
                 self.batch = len(chosen) // 2
                 return
-            outcomes = [AftermapError("The graphics card has too little free memory. Free some, or choose the CPU.")]
+            outcomes = [AftermapError(CARD_IS_FULL)]
         except Exception as error:
             outcomes = [error] * len(chosen)
         for index, outcome in zip(reversed(chosen), reversed(outcomes), strict=True):

@@ -68,7 +68,7 @@ def _fingerprint(work: Work, choices: tuple[object, ...]) -> str:
     stats = {file: Path(file).stat() for file in work.imagery.files}
     files = [(file, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file, stat in stats.items()]
     shapes = [shape and shape.wkb for shape in (work.area, work.reach)]
-    wishes = work.with_assessed, work.with_probability, type(work.task).__name__, choices
+    wishes = work.with_assessed, work.with_raster, type(work.task).__name__, choices
     model = work.predictor.digest, work.predictor.description
     return hashlib.sha256(
         repr((files, work.imagery.__reduce__(), shapes, wishes, model, CODE_DIGEST)).encode()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..cards import Card
-from ..schema import BUILDINGS, RUPTURE_FIELDS, RUPTURES, building_fields
+from ..schema import BUILDINGS, RASTERS, RUPTURE_FIELDS, RUPTURES, building_fields
 from .assessed import AssessedOutput, report_coverage
 from .buildings import Buildings
 from .delivery import check_distinct
@@ -15,7 +15,7 @@ from .feedback import Feedback
 from .finishing import finished, within
 from .imagery import Imagery
 from .outputs import LayerOutput
-from .probability import ProbabilityOutput
+from .raster import RasterOutput
 from .ruptures import Ruptures
 from .sweep import Options, Sweep
 from .tasks import Task
@@ -27,7 +27,7 @@ TASKS: dict[str, Callable[[Card, float, float | None], Task[Any]]] = {BUILDINGS:
 class Destinations:
     output: str | Path
     assessed: str | Path | None = None
-    probability: str | Path | None = None
+    raster: str | Path | None = None
 
 
 def map_imagery(
@@ -44,14 +44,14 @@ def map_imagery(
     task = TASKS[task_name](sweep.card, sweep.grid.pixel_m, sweep.options.confidence)
     with ExitStack() as stack:
         layer = stack.enter_context(_layer(destinations.output, sweep))
-        extras: dict[str, AssessedOutput | ProbabilityOutput] = {}
+        extras: dict[str, AssessedOutput | RasterOutput] = {}
         if destinations.assessed:
             extras["assessed"] = stack.enter_context(AssessedOutput(destinations.assessed, sweep, source))
-        if destinations.probability:
-            extras["probability"] = stack.enter_context(ProbabilityOutput(destinations.probability, sweep.grid))
+        if destinations.raster:
+            extras[RASTERS[task_name]] = stack.enter_context(RasterOutput(destinations.raster, sweep.grid, task_name))
         outputs = {**extras, "output": layer}
         check_distinct(outputs.values(), imagery.files, sweep.options.mask)
-        results = sweep.run(task, with_assessed="assessed" in extras, with_probability="probability" in extras)
+        results = sweep.run(task, with_assessed="assessed" in extras, with_raster=bool(destinations.raster))
         for objects, block in stack.enter_context(closing(results)):
             with sweep.timing("write"):
                 objects = objects if sweep.area is None else within(objects, sweep.area)
@@ -67,7 +67,7 @@ def map_imagery(
     return {**written, "count": layer.count, **coverage, "model": sweep.card.label, "seconds": dict(sweep.seconds)}
 
 
-def deliver(outputs: Sequence[LayerOutput | ProbabilityOutput], sweep: Sweep) -> None:
+def deliver(outputs: Sequence[LayerOutput | RasterOutput], sweep: Sweep) -> None:
     """The result layer comes last in the list."""
     with sweep.timing("write"):
         for output in outputs:

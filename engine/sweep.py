@@ -60,14 +60,14 @@ class Sweep:
         task: Task[Any],
         near: shapely.Geometry | None = None,
         with_assessed: bool = False,
-        with_probability: bool = False,
+        with_raster: bool = False,
     ) -> Generator[tuple[Objects, BlockResult], None, None]:
         """Finished objects in grid pixels, with their block. Those joined over seams come with an empty one.
 
         With `near`, a shape in grid pixels, only blocks that it touches are run.
         """
         reach = self.area and self.area.buffer(CONTEXT, join_style="mitre")
-        work = Work(self.imagery, self.grid, self.predictor, task, self.area, reach, with_assessed, with_probability)
+        work = Work(self.imagery, self.grid, self.predictor, task, self.area, reach, with_assessed, with_raster)
         blocks = self._blocks(work, near)
         pieces: list[Any] = []
         for index, result in enumerate(self._results(work, blocks, near)):

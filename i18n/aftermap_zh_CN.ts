@@ -7,6 +7,10 @@
       <translation>95% 置信区间</translation>
     </message>
     <message>
+      <source>A GeoTIFF from 0 to 1 of where the model found the evidence for its grades. It slows the run.</source>
+      <translation>取值 0 到 1 的 GeoTIFF，显示模型判定破坏等级所依据的位置。生成它会使运行变慢。</translation>
+    </message>
+    <message>
       <source>A GeoTIFF with values from 0 to 1, for tracing faint cracks by eye.</source>
       <translation>取值为 0 到 1 的 GeoTIFF，便于目视追踪细微裂缝。</translation>
     </message>
@@ -455,6 +459,10 @@ Rejected buildings do not count. A building in two overlapping orthophotos count
 The zone is divided along strike into windows. Its main trace passes the most cracks with the least turning, and its width spans the central 95% of each window's crack length. Where two ruptures cross, select one at a time. Rejected traces do not count.</source>
       <translation>生成一个页面，包含按长度加权的等面积走向玫瑰图、长度分布和沿走向的宽度，并生成裂缝密度、破裂带及其主迹线的图层。
 破裂带沿走向划分为若干窗口。主迹线经过的裂缝最多且转折最少，宽度涵盖每个窗口内居中的 95% 裂缝长度。两条破裂相交时，请每次只选择一条。已剔除的迹线不计入。</translation>
+    </message>
+    <message>
+      <source>Grad-CAM view</source>
+      <translation>Grad-CAM 热力图</translation>
     </message>
     <message>
       <source>Grade</source>
@@ -1125,10 +1133,6 @@ The assessed area shows which ground was looked at.</source>
       <translation>识别时生成的已评估区域，用来区分没有破坏的地面和未查看的地面。</translation>
     </message>
     <message>
-      <source>The crack probability is a GeoTIFF, so end its name in .tif.</source>
-      <translation>裂缝概率是 GeoTIFF，文件名请以 .tif 结尾。</translation>
-    </message>
-    <message>
       <source>The default model</source>
       <translation>默认模型</translation>
     </message>
@@ -1511,6 +1515,10 @@ The assessed area shows which ground was looked at.</source>
     <message>
       <source>{name} holds reviewed work, which is never replaced. Choose another output.</source>
       <translation>{name} 含有已复核的成果，不会被覆盖。请选择其他输出。</translation>
+    </message>
+    <message>
+      <source>{name} is a GeoTIFF, so end its name in .tif.</source>
+      <translation>{name}是 GeoTIFF，文件名请以 .tif 结尾。</translation>
     </message>
     <message>
       <source>{name} is a layer that Aftermap did not make. Choose another output or layer name.</source>

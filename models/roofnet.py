@@ -5,9 +5,9 @@ No layer pools over the whole image, so a building's result does not depend on t
 
 import timm
 from torch import Tensor, nn
-from torch.nn.functional import interpolate, pixel_shuffle
+from torch.nn.functional import avg_pool2d, interpolate, pixel_shuffle
 
-from .network import Network, as_bytes, conv_unit
+from .network import Network, Verdicts, as_bytes, conv_unit
 
 ENCODER = "mobilenetv4_conv_small.e2400_r224_in1k"
 
@@ -34,6 +34,9 @@ class RoofNet(Network):
         self.grade = nn.Sequential(conv_unit(width, width, dilation=2), nn.Conv2d(width, classes, 1))
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        return self._decode(*self.encode(images))
+
+    def encode(self, images: Tensor) -> list[Tensor]:
         levels = []
         for stage in self.encoder:
             images = stage(images)
@@ -41,12 +44,19 @@ class RoofNet(Network):
         _, at4, at8, at16, at32 = levels
         at16 = self.merge16(self.lateral16(at16) + _doubled(self.lateral32(at32)))
         at8 = self.merge8(self.lateral8(at8) + self.texture(at4) + _doubled(at16))
-        at8 = at8 + self.refine8(at8)
+        return [at4, at8 + self.refine8(at8)]
+
+    def _decode(self, at4: Tensor, at8: Tensor) -> tuple[Tensor, Tensor]:
         return pixel_shuffle(self.outline(at4 + _doubled(self.narrow8(at8))), 2), self.grade(at8)
 
     def maps(self, images: Tensor) -> tuple[Tensor, Tensor]:
         outlines, grades = self(images)
         return as_bytes(outlines.float().sigmoid()), as_bytes(grades.float().softmax(1))
+
+    def verdicts(self, levels: list[Tensor]) -> Verdicts:
+        outlines, grades = self._decode(*levels)
+        presence = avg_pool2d(outlines[:, :1], 4).flatten()
+        return Verdicts(presence, grades[0].flatten(1).T, presence.new_tensor(8 * 8))
 
 
 def _doubled(features: Tensor) -> Tensor:

@@ -2,10 +2,10 @@
 
 from ..i18n import tr
 from ..schema import BUILDINGS
-from .mapping import Mapping
+from .raster_mapping import RasterMapping
 
 
-class Buildings(Mapping):
+class Buildings(RasterMapping):
     command = task = BUILDINGS
 
     def displayName(self) -> str:
@@ -22,3 +22,9 @@ class Buildings(Mapping):
             "floors have pancaked can look intact. Check the result with the review panel before you hand it on.\n"
             "The assessed area shows which ground was looked at."
         )
+
+    def raster_title(self) -> str:
+        return tr("Grad-CAM view")
+
+    def raster_help(self) -> str:
+        return tr("A GeoTIFF from 0 to 1 of where the model found the evidence for its grades. It slows the run.")

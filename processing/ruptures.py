@@ -1,26 +1,13 @@
 """aftermap:ruptures"""
 
-from __future__ import annotations
+from qgis.core import QgsProcessing
 
-from pathlib import Path
-
-from qgis.core import (
-    QgsProcessing,
-    QgsProcessingContext,
-    QgsProcessingFeedback,
-    QgsProcessingParameterRasterDestination,
-)
-
-from ..errors import AftermapError
 from ..i18n import tr
 from ..schema import RUPTURES
-from .algorithm import Parameters
-from .delivery import show
-from .mapping import Mapping
-from .styling import bundled_style
+from .raster_mapping import RasterMapping
 
 
-class Ruptures(Mapping):
+class Ruptures(RasterMapping):
     command = task = RUPTURES
     geometry = QgsProcessing.SourceType.TypeVectorLine
 
@@ -39,30 +26,8 @@ class Ruptures(Mapping):
             "The assessed area shows which ground was looked at."
         )
 
-    def initAlgorithm(self, config: Parameters | None = None) -> None:
-        super().initAlgorithm(config)
-        self.add(
-            QgsProcessingParameterRasterDestination("PROBABILITY", tr("Crack probability"), None, True, False),
-            tr("A GeoTIFF with values from 0 to 1, for tracing faint cracks by eye."),
-        )
+    def raster_title(self) -> str:
+        return tr("Crack probability")
 
-    def gather(self, parameters: Parameters, context: QgsProcessingContext) -> None:
-        super().gather(parameters, context)
-        self.probability = self.parameterAsOutputLayer(parameters, "PROBABILITY", context)
-        if self.probability and Path(self.probability).suffix.lower() not in (".tif", ".tiff"):
-            raise AftermapError(tr("The crack probability is a GeoTIFF, so end its name in .tif."))
-
-    def arguments(self, parameters: Parameters, context: QgsProcessingContext, staged: dict[str, Path]) -> list[str]:
-        probability = [f"--probability={Path(self.probability).absolute()}"] if self.probability else []
-        return [*super().arguments(parameters, context, staged), *probability]
-
-    def execute(
-        self, parameters: Parameters, context: QgsProcessingContext, feedback: QgsProcessingFeedback
-    ) -> Parameters:
-        results = super().execute(parameters, context, feedback)
-        if self.probability:
-            style = bundled_style("probability")
-            Path(self.probability).with_suffix(".qml").write_text(style, encoding="utf-8")
-            show(context, self.probability, f"{tr('Crack probability')} ({self.raster.name})", style)
-            results["PROBABILITY"] = self.probability
-        return results
+    def raster_help(self) -> str:
+        return tr("A GeoTIFF with values from 0 to 1, for tracing faint cracks by eye.")

@@ -24,10 +24,10 @@ from qgis.core import (
     QgsWkbTypes,
 )
 
-from ..cards import bundled_models, model_path, read_card
+from ..cards import model_path, read_card
 from ..errors import AftermapError
 from ..i18n import tr
-from ..schema import BUILDINGS, RUPTURES
+from ..schema import ARCHITECTURES, BUILDINGS, RUPTURES
 from .algorithm import Parameters
 from .labels import Labelled, objects_layer, open_objects
 from .mapping import FINEST_SERVED_M, device_parameter
@@ -77,7 +77,7 @@ class Train(Labelled):
 
     def _add_advanced(self) -> None:
         folder = QgsProcessingParameterFile.Behavior.Folder
-        architectures = sorted({read_card(path).architecture for path in bundled_models().values()})
+        architectures = list(ARCHITECTURES)
         # QGIS refuses a value that matches no filter, and a bundled model's name has no suffix.
         names_too = f"{_model_files()};;{tr('All files')} (*)"
         advanced = [

@@ -146,7 +146,7 @@ def test_a_mask_in_another_crs_limits_the_map_and_the_assessed_area(ortho, clean
 def test_an_extent_cuts_a_crack_and_its_probability(cracked, tmp_path):
     extent = moved(shapely.box(200, 0, 500, 768), FINE_PLACE)
     with Orthophoto(cracked) as imagery:
-        places = Destinations(tmp_path / "a.gpkg", probability=tmp_path / "p.tif")
+        places = Destinations(tmp_path / "a.gpkg", raster=tmp_path / "p.tif")
         layer = read_layer(map_imagery(imagery, "ruptures", places, Options(extent=extent.bounds, block=320))["output"])
     assert shapely.covers(extent.buffer(1e-6), layer.geometries).all()
     assert layer.fields["cut"][layer.fields["length_m"].argmax()]

@@ -67,6 +67,16 @@ def test_ruptures_with_their_probability(run, project, scenes, tmp_path, feedbac
     assert "CPU" in feedback.textLog().upper()
 
 
+def test_buildings_with_what_the_model_looked_at(run, project, scenes, tmp_path):
+    village = {"INPUT": str(scenes / "village.tif"), "OUTPUT": TEMPORARY}
+    run("buildings", load=True, GRADCAM=str(tmp_path / "view.tif"), **village)
+    [raster] = project.mapLayersByName("Grad-CAM view (village)")
+    assert raster.renderer().type() == "singlebandpseudocolor"
+    assert 0.5 < raster.dataProvider().bandStatistics(1).maximumValue <= 1.001
+    with pytest.raises(QgsProcessingException, match="is a GeoTIFF"):
+        run("buildings", GRADCAM=str(tmp_path / "view.img"), **village)
+
+
 def test_every_class_is_drawn_in_a_colour_of_its_own():
     rows = [*((grade, "pending") for grade in GRADES), (None, "pending"), ("burnt", "pending"), ("severe", "rejected")]
     layer = polygons(*((strip(0, 1), *row) for row in rows), fields="&field=damage:string&field=review:string")

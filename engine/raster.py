@@ -1,4 +1,4 @@
-"""The crack probability as a GeoTIFF on the working grid."""
+"""A task's raster, the crack probability or Grad-CAM, as a GeoTIFF on the working grid."""
 
 from pathlib import Path
 
@@ -6,20 +6,22 @@ import rasterio
 from rasterio.errors import RasterioError
 
 from ..errors import AftermapError
+from ..schema import BUILDINGS, RUPTURES
 from .blocks import BlockResult
 from .datasets import Datasets
 from .delivery import Output
 from .grid import Grid
 
 TILE = 256
+DESCRIPTIONS = {BUILDINGS: "Grad-CAM view", RUPTURES: "crack probability"}
 
 
-class ProbabilityOutput(Output):
+class RasterOutput(Output):
     """Bytes with a scale of 1/255, so that GIS programs show 0 to 1. Zero is nodata: not assessed."""
 
-    def __init__(self, destination: str | Path, grid: Grid) -> None:
+    def __init__(self, destination: str | Path, grid: Grid, task: str) -> None:
         if Path(destination).suffix.lower() not in (".tif", ".tiff"):
-            raise AftermapError(f"The probability is written as a GeoTIFF, so {destination} must end in .tif.")
+            raise AftermapError(f"The {DESCRIPTIONS[task]} is written as a GeoTIFF, so {destination} must end in .tif.")
         super().__init__(Path(destination))
         self.source = str(self.path)
         self._grid, self._staged = grid, self.scratch / self.path.name
@@ -30,7 +32,7 @@ class ProbabilityOutput(Output):
                 self._staged, "w", "GTiff", grid.width, grid.height, 1, crs, grid.transform, "uint8", nodata=0,
                 compress="deflate", zlevel=1, **layout,
             )  # fmt: skip
-        self._raster.scales, self._raster.descriptions = (1 / 255,), ("crack probability",)
+        self._raster.scales, self._raster.descriptions = (1 / 255,), (DESCRIPTIONS[task],)
         self._places: list[tuple[tuple[int, int], tuple[int, int]]] = []
         self._total = 0
 
@@ -39,7 +41,7 @@ class ProbabilityOutput(Output):
         super().__exit__()
 
     def take(self, block: BlockResult) -> None:
-        for window, values in block.probability:
+        for window, values in block.raster:
             left, top, right, bottom = (inside := window.overlap(self._grid.window)).bounds
             self._places.append(((top, bottom), (left, right)))
             self._total += int(values[inside.inside(window)].sum())
