@@ -1,8 +1,11 @@
 """Tunes caches and the C allocator for a process that makes and drops large arrays all the time."""
 
+import atexit
 import ctypes
+import gc
 import os
 import platform
+from functools import cache
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
 
@@ -19,3 +22,11 @@ def tune_memory() -> None:
         mallopt(M_TRIM_THRESHOLD, 1 << 30)
         # One thread can then reuse what another has freed.
         mallopt(M_ARENA_MAX, 1)
+
+
+@cache
+def spare_imports() -> None:
+    """Call it once the libraries are imported. Each full collection would walk their objects for a quarter second."""
+    gc.freeze()
+    # Some libraries report whatever is still uncollected at the exit as a leak.
+    atexit.register(gc.unfreeze)

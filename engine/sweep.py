@@ -16,6 +16,7 @@ from .feedback import Feedback
 from .grid import Window
 from .imagery import Imagery
 from .journal import Journal
+from .memory import spare_imports
 from .tasks import Objects, Task
 from .threads import Runner, block_side, in_order, on_threads
 from .vectors import read_area
@@ -44,6 +45,7 @@ class Sweep:
 
     def __init__(self, imagery: Imagery, task_name: str, options: Options, feedback: Feedback) -> None:
         self.imagery, self.options, self.feedback = imagery, options, feedback
+        spare_imports()
         device = choose_device("cpu" if options.scheduler else options.device, feedback)
         self.predictor = load_predictor(options.model, task_name, device, options.float32)
         self.card = self.predictor.card
