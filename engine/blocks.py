@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import cv2
@@ -16,7 +17,7 @@ from ..schema import BUILDINGS
 from .devices import Predictor
 from .grid import ANCHOR, Grid, Window, outline
 from .imagery import Imagery
-from .tasks import Objects, Task, Tile
+from .tasks import Inspect, Objects, Task, Tile
 
 BLOCK = 1024
 # What one more run of a network costs, in pixels.
@@ -91,13 +92,14 @@ class Work:
         result = BlockResult()
         with timing(result.seconds, "read"):
             tiles = self._read(block, check)
+        inspect = self.predictor.inspect and partial(_inspect_timed, self.predictor.inspect, result.seconds)
         for tile in tiles:
             check()
             with timing(result.seconds, "network"):
                 maps = self.predictor(tile.pixels)
             check()
             with timing(result.seconds, "objects"):
-                objects, pieces = self.task.find(tile, maps)
+                objects, pieces = self.task.find(tile, maps, inspect)
                 result.objects += objects
                 result.pieces += pieces
                 self._describe(result, tile, maps[0])
@@ -142,6 +144,17 @@ def timing(seconds: dict[str, float], stage: str) -> Iterator[None]:
     start = time.perf_counter()
     yield
     seconds[stage] = seconds.get(stage, 0) + time.perf_counter() - start
+
+
+def _inspect_timed(
+    inspect: Inspect, seconds: dict[str, float], close_ups: Iterable[tuple[np.ndarray, np.ndarray]]
+) -> tuple[np.ndarray, np.ndarray]:
+    """A second look is taken while objects are made, and counts as the network's time."""
+    before = seconds["network"]
+    with timing(seconds, "network"):
+        answers = inspect(close_ups)
+    seconds["objects"] = seconds.get("objects", 0) - (seconds["network"] - before)
+    return answers
 
 
 def _covered(shape: shapely.Geometry, window: Window) -> np.ndarray:

@@ -14,8 +14,9 @@ from scipy.special import expit, softmax
 from ..schema import GRADES, probability_field
 from .tasks import Tile
 
-# Columns of the evidence. The classes' probabilities, weighted by the core map, come last.
-PIXELS, BUILDING, CORE, CORE_SQUARED, AT_EDGE, CLASSES = range(6)
+# Columns of the evidence. LOOKED counts the pixels that had a second look, and PRESENT those it took for a building.
+# Last come the classes' probabilities: those of the maps, weighted by the core map, and then those of the second look.
+PIXELS, BUILDING, CORE, CORE_SQUARED, AT_EDGE, LOOKED, PRESENT, CLASSES = range(8)
 STRIDE = 2
 # Rubble that the core map misses must still outvote a corner of the neighbour's roof.
 LEAST_SAY = 0.1
@@ -36,6 +37,8 @@ class Settings:
     # For classes in order of damage: each step up multiplies a pixel's say by e to this power. A fallen wing is then
     # not outvoted by the rest of a large roof.
     emphasis: float = 0.0
+    # The say of the second look in a grade, where there was one.
+    second_say: float = 0.6
 
 
 def gather(labels: np.ndarray, count: int, tile: Tile, maps: tuple[np.ndarray, ...], settings: Settings) -> np.ndarray:
@@ -67,14 +70,33 @@ def sum_evidence(
     classes = sample(maps[1]) / np.float32(255)
     mean_step = np.einsum("c,cp->p", np.arange(len(classes), dtype=np.float32), classes)
     classes *= (core + LEAST_SAY) * say * np.exp(settings.emphasis * mean_step)
-    values = [None, building, core, core * core, 1 - sample(inland), *classes]
-    return np.column_stack([np.bincount(owners, weights, count) for weights in values]).astype(float)
+    evidence = no_evidence(count, len(classes))
+    for column, weights in [
+        *enumerate([None, building, core, core * core, 1 - sample(inland)]),
+        *enumerate(classes, CLASSES),
+    ]:
+        evidence[:, column] = np.bincount(owners, weights, count)
+    return evidence
+
+
+def no_evidence(count: int, classes: int) -> np.ndarray:
+    return np.zeros((count, CLASSES + 2 * classes))
+
+
+def second_classes(evidence: np.ndarray) -> np.ndarray:
+    return np.hsplit(evidence[:, CLASSES:], 2)[1]
 
 
 def class_probabilities(evidence: np.ndarray, settings: Settings) -> np.ndarray:
-    sums = evidence[:, CLASSES:]
-    mean = sums / sums.sum(1, keepdims=True).clip(1e-9)
-    return softmax(np.log(mean + 1e-3) / settings.temperature, axis=1)
+    first, second = (sums / sums.sum(1, keepdims=True).clip(1e-9) for sums in np.hsplit(evidence[:, CLASSES:], 2))
+    # The inspector was taught no class for bare ground.
+    say = settings.second_say * presence(evidence, 0)[:, None]
+    return softmax(np.log(first + say * (second - first) + 1e-3) / settings.temperature, axis=1)
+
+
+def presence(evidence: np.ndarray, unseen: np.ndarray | float = 1.0) -> np.ndarray:
+    """The second look's probability that there is a building, or `unseen` where there was none."""
+    return np.where(evidence[:, LOOKED] > 0, evidence[:, PRESENT] / evidence[:, LOOKED].clip(1e-9), unseen)
 
 
 def graded_fields(evidence: np.ndarray, classes: Sequence[str], settings: Settings) -> dict[str, np.ndarray]:
@@ -113,4 +135,4 @@ def realness_features(shapes: np.ndarray, evidence: np.ndarray) -> np.ndarray:
 
 def realness(shapes: np.ndarray, evidence: np.ndarray, settings: Settings) -> np.ndarray:
     """The probability that each outline is one real building."""
-    return expit(realness_features(shapes, evidence) @ np.asarray(settings.realness))
+    return expit(realness_features(shapes, evidence) @ np.asarray(settings.realness)) * presence(evidence)

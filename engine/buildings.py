@@ -11,12 +11,17 @@ from scipy.sparse.csgraph import connected_components
 from ..cards import Card
 from ..schema import GRADES
 from . import outlines
-from .building_evidence import Settings, gather, graded_fields, mean_building, realness
-from .tasks import Objects, Tile
+from .building_evidence import Settings, class_probabilities, gather, graded_fields, mean_building, presence, realness
+from .close_ups import LONGEST_PX, Sitter, look_again
+from .grid import Window
+from .tasks import Inspect, Objects, Tile
 
 SMALLEST_M2, SMALLEST_HOUSE_M2 = 3.0, 15.0
 # The mean building probabilities at which a doubtful outline is kept all the same.
 SURE_ROOF, LIKELY_RUIN = 0.85, 0.6
+# An outline is left out if the second look finds a building there less likely than this.
+LEAST_ROOF, LEAST_RUIN = 0.2, 0.1
+SURE_INTACT = 0.85
 # Outlines need less of the halo than the network does.
 MASK_MARGIN = 96
 
@@ -37,13 +42,19 @@ class Buildings:
         self.smallest_px, self.house_px = SMALLEST_M2 / pixel_m**2, SMALLEST_HOUSE_M2 / pixel_m**2
         self.confidence = confidence
 
-    def candidates(self, tile: Tile, maps: tuple[np.ndarray, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def candidates(
+        self, tile: Tile, maps: tuple[np.ndarray, ...], inspect: Inspect | None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The rough outlines in a tile's core, their evidence, and whether each reaches the core's edge."""
         # Blocks share their last row and column with the next, so that the pieces of a building share an edge.
-        mask = self._mask(tile, maps[0])[MASK_MARGIN : 1 - MASK_MARGIN, MASK_MARGIN : 1 - MASK_MARGIN]
-        shapes, labels = outlines.trace(np.ascontiguousarray(mask))
+        mask = self._mask(tile, maps[0])
+        core = mask[MASK_MARGIN : 1 - MASK_MARGIN, MASK_MARGIN : 1 - MASK_MARGIN]
+        shapes, labels = outlines.trace(np.ascontiguousarray(core))
         evidence = gather(labels[:-1, :-1], len(shapes), tile, maps, self.settings)
         at_seam = np.isin(np.arange(1, len(shapes) + 1), np.r_[labels[0], labels[-1], labels[:, 0], labels[:, -1]])
+        if inspect:
+            rows = np.flatnonzero(self._worth_a_look(shapes, evidence, at_seam))
+            look_again(evidence, _sitters(rows, shapes[rows], mask, tile.halo - MASK_MARGIN), tile, inspect)
         corner = np.array([tile.x + tile.halo, tile.y + tile.halo])
         return shapely.transform(shapes, lambda points: points + corner), evidence, at_seam
 
@@ -52,8 +63,10 @@ class Buildings:
         large = shapely.area(shapes) >= self.smallest_px
         return outlines.smooth(shapes[large], self.smallest_px), evidence[large]
 
-    def find(self, tile: Tile, maps: tuple[np.ndarray, ...]) -> tuple[Objects, list[Piece]]:
-        shapes, evidence, at_seam = self.candidates(tile, maps)
+    def find(
+        self, tile: Tile, maps: tuple[np.ndarray, ...], inspect: Inspect | None = None
+    ) -> tuple[Objects, list[Piece]]:
+        shapes, evidence, at_seam = self.candidates(tile, maps, inspect)
         open_ended = at_seam & ~shapely.is_empty(shapes)
         pieces = [Piece(*pair) for pair in zip(shapes[open_ended], evidence[open_ended], strict=True)]
         return self._finish(shapes[~at_seam], evidence[~at_seam]), pieces
@@ -80,6 +93,13 @@ class Buildings:
         is_core = cv2.resize(core, size) > int(255 * settings.core)
         return outlines.separate((is_building & valid).view(np.uint8), is_core.view(np.uint8))
 
+    def _worth_a_look(self, shapes: np.ndarray, evidence: np.ndarray, at_seam: np.ndarray) -> np.ndarray:
+        """All but the roofs that are plainly sound, which are most of a town, and outlines that will not be kept."""
+        sound = (np.array(self.classes) == GRADES[0]) & (class_probabilities(evidence, self.settings) >= SURE_INTACT)
+        plain = sound.any(1) & (mean_building(evidence) >= SURE_ROOF)
+        large = shapely.area(shapes) >= np.where(at_seam, 1, self.smallest_px)
+        return np.asarray(large & ~plain)
+
     def _finish(self, shapes: np.ndarray, evidence: np.ndarray) -> Objects:
         shapes, evidence = self.smoothed(shapes, evidence)
         real = realness(shapes, evidence, self.settings)
@@ -88,10 +108,25 @@ class Buildings:
         # Ruins have the most doubtful outlines, and are what the map is for.
         ruin = np.isin(fields["damage"], GRADES[2:]) & (shapely.area(shapes) >= self.house_px)
         likely = (real >= self.settings.real) | (mean_building(evidence) >= np.where(ruin, LIKELY_RUIN, SURE_ROOF))
+        likely &= presence(evidence) >= np.where(ruin, LEAST_RUIN, LEAST_ROOF)
         kept = likely if self.confidence is None else fields["confidence"] >= self.confidence
         if not kept.any():
             return Objects()
         return Objects(shapes[kept], {name: values[kept] for name, values in fields.items()})
+
+
+def _sitters(rows: np.ndarray, shapes: np.ndarray, mask: np.ndarray, border: int) -> list[Sitter]:
+    """The whole buildings that outlines in the core are part of. The mask begins `border` inside the tile."""
+    sitters = []
+    for row, (x, y) in zip(rows, shapely.get_coordinates(shapely.point_on_surface(shapes)).astype(int), strict=True):
+        left, top = (max(place + MASK_MARGIN - LONGEST_PX - 1, 0) for place in (x, y))
+        near = mask[top:, left:][: 2 * LONGEST_PX + 3, : 2 * LONGEST_PX + 3].copy()
+        seed = int(x + MASK_MARGIN - left), int(y + MASK_MARGIN - top)
+        box = Window(*cv2.floodFill(near, None, seed, (2,), flags=8)[3])
+        if box.grown(1).overlap(Window(0, 0, *near.shape[::-1])) == box.grown(1):
+            whole = near[box.y :, box.x :][: box.height, : box.width] == 2
+            sitters.append(Sitter(row, whole, border + left + box.x, border + top + box.y))
+    return sitters
 
 
 def _inner(image: np.ndarray, border: int) -> np.ndarray:

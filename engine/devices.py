@@ -5,8 +5,11 @@ import hashlib
 import os
 import shutil
 import threading
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
-from functools import cached_property, lru_cache
+from contextlib import contextmanager, nullcontext
+from functools import cached_property, lru_cache, partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -17,11 +20,15 @@ from ..cards import model_path
 from ..errors import AftermapError
 from ..models.files import Model, load_model
 from ..models.gradcam import grad_cam
+from ..models.inspector import Inspector, pooled
 from ..models.network import Network, normalise
 from .feedback import Feedback
 from .folding import fold_batch_norms, pack_convolutions
+from .tasks import Inspect
 
 MAX_BATCH = 8
+# How many close-ups are run together, for each tile that would be.
+CLOSE_UPS = 8
 CARD_IS_FULL = "The graphics card has too little free memory. Free some, or choose the CPU."
 
 
@@ -88,14 +95,39 @@ class Predictor:
     def __call__(self, pixels: np.ndarray) -> tuple[np.ndarray, ...]:
         return self._run([pixels])[0] if self.device.type == "cpu" else self.batched(pixels)
 
-    def grad_cam(self, pixels: np.ndarray) -> np.ndarray:
-        """One tile at a time: gradients need full precision, and every feature map kept."""
+    @property
+    def inspect(self) -> Inspect | None:
+        return None if self.network.inspector is None else partial(self._inspect, self.network.inspector)
+
+    @torch.inference_mode()
+    def _inspect(
+        self, inspector: Inspector, close_ups: Iterable[tuple[np.ndarray, np.ndarray]]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        on_cpu, answers, close_ups = self.device.type == "cpu", [], iter(close_ups)
+        size = CLOSE_UPS * self.batch
+        while group := list(islice(close_ups, size)):
+            # Every other size of batch would need kernels of its own.
+            pixels, covers = map(np.stack, zip(*group, *group[:1] * (size - len(group)), strict=True))
+            with nullcontext() if on_cpu else self._alone():
+                cells = inspector(normalise(torch.from_numpy(pixels).to(self.device), self.dtype)).cpu()
+            classes, presence = pooled(cells, torch.from_numpy(covers))
+            answers.append((classes.softmax(1)[: len(group)].numpy(), presence.sigmoid()[: len(group)].numpy()))
+        probabilities, presences = map(np.concatenate, zip(*answers, strict=True))
+        return probabilities, presences
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
         with self._turn:
             try:
-                image = normalise(torch.from_numpy(pixels[None]).to(self.device))
-                return grad_cam(self._differentiable, image).cpu().numpy()
+                yield
             except torch.OutOfMemoryError as error:
                 raise AftermapError(CARD_IS_FULL) from error
+
+    def grad_cam(self, pixels: np.ndarray) -> np.ndarray:
+        """One tile at a time: gradients need full precision, and every feature map kept."""
+        with self._alone():
+            image = normalise(torch.from_numpy(pixels[None]).to(self.device))
+            return grad_cam(self._differentiable, image).cpu().numpy()
 
     @cached_property
     def _differentiable(self) -> Network:

@@ -10,7 +10,7 @@ from .crack_company import Census, can_be_counted, counted, is_counted
 from .crack_evidence import NEAR_EDGE, PROBABILITY, WIDTH, Settings, Y, inland, measured
 from .crack_seams import Stretch, joined, stretches_within
 from .crack_skeleton import centre_lines
-from .tasks import Objects, Tile
+from .tasks import Inspect, Objects, Tile
 
 # In pixels.
 SHORTEST_LINE = 12
@@ -18,6 +18,8 @@ LONGEST_OVERSHOOT = 16
 LARGEST_PINHOLE = 40
 # The outermost pixels of imagery are often darkened by resampling or compression.
 FRINGE = 3
+# Under this share of the highest probability nearby, a pixel is on the skirt of a crack. Skirts merge neighbours.
+SKIRT = 0.55
 SMOOTHING = 1.5
 SIMPLIFICATION = 0.3
 
@@ -32,7 +34,9 @@ class Ruptures:
         self.pixel_m = pixel_m
         self.confidence = self.settings.confidence if confidence is None else confidence
 
-    def find(self, tile: Tile, maps: tuple[np.ndarray, ...]) -> tuple[Objects, list[Piece]]:
+    def find(
+        self, tile: Tile, maps: tuple[np.ndarray, ...], inspect: Inspect | None = None
+    ) -> tuple[Objects, list[Piece]]:
         """No line is finished here, since its confidence depends on the blocks around."""
         return Objects(), pieces_in(tile, maps[0][..., 0], self.settings.floor)
 
@@ -109,7 +113,8 @@ def _smooth_line(points: np.ndarray) -> shapely.LineString:
 
 
 def _crack_mask(probability: np.ndarray, valid: np.ndarray, floor: float) -> np.ndarray:
-    mask = ((probability > int(floor * 255)) & inland(valid, FRINGE)).view(np.uint8)
+    skirt = cv2.convertScaleAbs(cv2.dilate(probability, np.ones((5, 5), np.uint8)), alpha=SKIRT)
+    mask = ((probability > skirt) & (probability > int(floor * 255)) & inland(valid, FRINGE)).view(np.uint8)
     # Thinning would draw a ring around each pinhole.
     for outline in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         if 0 < cv2.contourArea(outline, oriented=True) <= LARGEST_PINHOLE:

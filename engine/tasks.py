@@ -3,7 +3,7 @@
 The grid is square on the ground, x runs east and y south, and the pixel at (0, 0) has its centre at (0.5, 0.5).
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
@@ -11,6 +11,8 @@ import numpy as np
 
 # Runs `Network.maps` on one tile's pixels, on whichever device is in use. The maps have no batch axis.
 Predict = Callable[[np.ndarray], tuple[np.ndarray, ...]]
+# Runs a network's inspector on close-ups with their covers. Gives the probabilities of classes, and of a building.
+Inspect = Callable[[Iterable[tuple[np.ndarray, np.ndarray]]], tuple[np.ndarray, np.ndarray]]
 # The part of an object that one block saw. It must survive pickling.
 Piece = TypeVar("Piece")
 
@@ -53,7 +55,7 @@ class Task(Protocol[Piece]):
     # Context needed on each side of a block, a multiple of the network's stride.
     halo: int
 
-    def find(self, tile: Tile, maps: tuple[np.ndarray, ...]) -> tuple[Objects, list[Piece]]:
+    def find(self, tile: Tile, maps: tuple[np.ndarray, ...], inspect: Inspect | None) -> tuple[Objects, list[Piece]]:
         """The objects that lie wholly in this block, and pieces of the others. Blocks run in any order."""
 
     def join(self, pieces: list[Piece], done_above: float) -> tuple[Objects, list[Piece]]:

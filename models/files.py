@@ -1,6 +1,7 @@
 """Builds networks from cards, and reads and writes model files. Loading one never runs code."""
 
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from .roofnet import RoofNet
 from .yangbi.network import Yangbi
 
 # Each takes the number of classes, the card's options and `pretrained`.
-ARCHITECTURES: dict[str, type[Network]] = {
+ARCHITECTURES: dict[str, Callable[..., Network]] = {
     "cracknet": CrackNet,
     "maduo": MaduoNet,
     "roofnet": RoofNet,

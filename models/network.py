@@ -6,6 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from .inspector import Inspector
+
 IMAGENET_MEAN = (123.7, 116.3, 103.5)
 IMAGENET_DEVIATION = (58.4, 57.1, 57.4)
 
@@ -28,6 +30,10 @@ class Network(nn.Module):
     stride = 32
     # The largest side of a block that it is given. A network with heavy feature maps asks for less.
     block = 1536
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.inspector: Inspector | None = None
 
     def maps(self, images: Tensor) -> tuple[Tensor, ...]:
         """Probabilities as bytes, each map shaped (batch, rows, columns, channels) at a stride of its own."""

@@ -7,6 +7,7 @@ import timm
 from torch import Tensor, nn
 from torch.nn.functional import avg_pool2d, interpolate, pixel_shuffle
 
+from .inspector import Inspector
 from .network import Network, Verdicts, as_bytes, conv_unit
 
 ENCODER = "mobilenetv4_conv_small.e2400_r224_in1k"
@@ -15,7 +16,7 @@ ENCODER = "mobilenetv4_conv_small.e2400_r224_in1k"
 class RoofNet(Network):
     """Gives building and core maps at stride 2, and one map for each class at stride 8."""
 
-    def __init__(self, classes: int, width: int = 96, pretrained: bool = False) -> None:
+    def __init__(self, classes: int, width: int = 96, second_look: bool = False, pretrained: bool = False) -> None:
         super().__init__()
         encoder = timm.create_model(ENCODER, pretrained=pretrained, features_only=True)
         stages = encoder.get_submodule("blocks")
@@ -32,6 +33,8 @@ class RoofNet(Network):
         self.narrow8 = conv_unit(width, 32, 1)
         self.outline = nn.Sequential(conv_unit(32, 32), nn.Conv2d(32, 8, 1))
         self.grade = nn.Sequential(conv_unit(width, width, dilation=2), nn.Conv2d(width, classes, 1))
+        if second_look:
+            self.inspector = Inspector(classes, pretrained)
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         return self._decode(*self.encode(images))

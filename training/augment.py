@@ -23,6 +23,14 @@ def relight(pixels: np.ndarray, rng: np.random.Generator, strength: float = 1.0)
     return cv2.LUT(pixels, (np.linspace(0, 1, 256) ** np.exp(gamma) * 255).round().astype(np.uint8))
 
 
+def coarsen(pixels: np.ndarray, rng: np.random.Generator, zoom: float = 1) -> np.ndarray:
+    """As a higher flight or a satellite gives it, once that is resampled to the same pixels."""
+    shrink = rng.uniform(0.38, 0.7) / zoom
+    coarse = cv2.resize(pixels, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+    method = cv2.INTER_LINEAR if rng.random() < 0.5 else cv2.INTER_CUBIC
+    return cv2.resize(coarse, pixels.shape[1::-1], interpolation=method)
+
+
 def refocus(pixels: np.ndarray, rng: np.random.Generator, blur: float = 0.4, sharpen: float = 0.25) -> np.ndarray:
     """Another lens and codec. `blur` and `sharpen` are the chances of each."""
     choice = rng.random()
@@ -40,3 +48,8 @@ def refocus(pixels: np.ndarray, rng: np.random.Generator, blur: float = 0.4, sha
         encoded = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 95))])[1]
         pixels = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))
     return pixels
+
+
+def gently_varied(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """For a model that is meant for imagery like this."""
+    return refocus(relight(pixels, rng, 0.6), rng, 0.2, 0.2)

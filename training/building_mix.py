@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from .augment import colour_matrix, refocus, relight
+from .augment import coarsen, colour_matrix, refocus, relight
 from .building_targets import building_targets
 from .surveys import UNGRADED, Survey
 
@@ -24,6 +24,9 @@ class Source:
     intact_taught: float = 1.0
     # Shown nearly as it is. Neighbouring grades differ in fine detail, which strong changes wipe out.
     plain: bool = False
+    # Its shares of the inspector's close-ups: of those of buildings, and of those of ground.
+    close_ups: float = 0
+    as_ground: float = 0
 
 
 @dataclass(frozen=True)
@@ -55,18 +58,23 @@ def drawn_from(sources: list[Source], rng: np.random.Generator) -> tuple[Source,
 def _varied_crop(sources: list[Source], rng: np.random.Generator) -> Survey:
     source, survey = drawn_from(sources, rng)
     crop = survey.crop(rng, SIZE, np.exp(rng.uniform(*np.log(source.zoom))))
+    untaught = (crop.classes == 0) & (rng.random(len(crop.classes)) > source.intact_taught)
+    return replace(crop, pixels=varied(source, crop, rng), classes=np.where(untaught, UNGRADED, crop.classes))
+
+
+def varied(source: Source, crop: Survey, rng: np.random.Generator, zoom: float = 1) -> np.ndarray:
+    """The crop's pixels as another survey might have them."""
     if source.plain:
-        return crop
+        return crop.pixels
     pixels = _repaint_roofs(crop, rng) if rng.random() < 0.3 else crop.pixels
     if source.soft and rng.random() < 0.45:
         pixels = _clear_haze(pixels, crop.valid, rng)
     elif source.soft:
         # Pale roofs would burn out under any more light, and their damage with them.
         pixels = cv2.convertScaleAbs(pixels, alpha=rng.uniform(0.72, 1))
-    chances = (0.15, 0.4) if source.soft else (0.45, 0.2)
-    untaught = (crop.classes == 0) & (rng.random(len(crop.classes)) > source.intact_taught)
-    pixels = refocus(relight(pixels, rng, 0.7), rng, *chances)
-    return replace(crop, pixels=pixels, classes=np.where(untaught, UNGRADED, crop.classes))
+    if rng.random() < 0.25:
+        return refocus(relight(coarsen(pixels, rng, zoom), rng, 0.7), rng, 0.1, 0.3)
+    return refocus(relight(pixels, rng, 0.7), rng, *((0.05, 0.4) if source.soft else (0.35, 0.2)))
 
 
 def _clear_haze(pixels: np.ndarray, valid: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -79,12 +87,16 @@ def _clear_haze(pixels: np.ndarray, valid: np.ndarray, rng: np.random.Generator)
 
 
 def _repaint_roofs(crop: Survey, rng: np.random.Generator) -> np.ndarray:
-    """Gives some roofs a colour that the surveys lack. Rubble keeps its own."""
+    """Gives some roofs, or bands of them, a colour that the surveys lack. Rubble keeps its own."""
     chosen = (rng.random(len(crop.classes)) < 0.4) & (crop.classes < 2)
     chosen[0] = False
     colour = ROOF_COLOURS[rng.integers(len(ROOF_COLOURS))] * rng.uniform(0.8, 1.2, 3)
     painted = cv2.transform(crop.pixels, colour_matrix(0, 0.3) * colour[:, None] / 170)
-    alpha = cv2.blur(chosen[crop.objects].astype(np.float32), (3, 3)) ** 2
+    where = chosen[crop.objects]
+    if rng.random() < 0.4:
+        # Mended and extended roofs are a patchwork, and still one building.
+        where[np.arange(len(where)) // rng.integers(15, 45) % 2 == 0] = False
+    alpha = cv2.blur(where.astype(np.float32), (3, 3)) ** 2
     return cv2.blendLinear(painted, crop.pixels, alpha, 1 - alpha)
 
 

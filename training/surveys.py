@@ -6,6 +6,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from .village.canvas import turn
+
 # A label for a building whose outline is known and whose class is not.
 UNGRADED = -1
 SPOT_SPACING = 16
@@ -31,11 +33,13 @@ class Survey:
         return np.argwhere(self.known[::SPOT_SPACING, ::SPOT_SPACING])[:, ::-1] * SPOT_SPACING
 
     def crop(self, rng: np.random.Generator, size: int, zoom: float) -> "Survey":
-        """A square at any angle and of either handedness, magnified by `zoom`."""
         centre = self.spots[rng.integers(len(self.spots))] + rng.uniform(-SPOT_SPACING, SPOT_SPACING, 2)
+        return self.crop_at(centre, rng, size, zoom)
+
+    def crop_at(self, centre: np.ndarray, rng: np.random.Generator, size: int, zoom: float) -> "Survey":
+        """A square at any angle and of either handedness, magnified by `zoom`."""
         angle = rng.uniform(0, 2 * np.pi) if rng.random() < 0.7 else rng.integers(4) * np.pi / 2
-        turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-        axes = turn * [rng.choice([-1, 1]), 1] * np.exp(rng.normal(0, 0.05, 2)) / zoom
+        axes = turn(angle) * [rng.choice([-1, 1]), 1] * np.exp(rng.normal(0, 0.05, 2)) / zoom
         # OpenCV warps images of up to 32,767 pixels a side, so cut the neighbourhood out first.
         reach = np.abs(axes).sum(1).max() * size / 2 + 2
         left, top = np.maximum(centre - reach, 0).astype(int)

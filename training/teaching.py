@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ..schema import BUILDINGS, RUPTURES
-from .augment import refocus, relight
+from .augment import gently_varied
 from .building_targets import building_loss, building_targets
 from .cracks.balance import balanced, weighted_cross_entropy
 from .cracks.mix import sampler as crack_sampler
@@ -36,11 +36,9 @@ class Teaching:
 
 
 def crops(targets: Callable[[Survey], tuple[np.ndarray, ...]], size: int, surveys: list[Survey]) -> Sampler:
-    """Augments gently: the model is meant for imagery like this."""
-
     def sample(rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         crop = surveys[rng.integers(len(surveys))].crop(rng, size, np.exp(rng.uniform(*np.log(ZOOM))))
-        return targets(replace(crop, pixels=refocus(relight(crop.pixels, rng, 0.6), rng, 0.2, 0.2)))
+        return targets(replace(crop, pixels=gently_varied(crop.pixels, rng)))
 
     return sample
 

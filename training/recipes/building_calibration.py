@@ -5,22 +5,27 @@ from itertools import product
 
 import numpy as np
 import shapely
+import torch
 from scipy.ndimage import find_objects
 from scipy.optimize import minimize
-from scipy.special import log_expit
+from scipy.special import expit
 
 from ...cards import Card
-from ...engine.building_evidence import Settings, class_probabilities, realness, realness_features
+from ...engine.building_evidence import Settings, class_probabilities, presence, realness, realness_features
 from ...engine.buildings import Buildings
 from ...engine.devices import Predictor
 from ...engine.grid import Window, outline
-from ...engine.tasks import Tile
+from ...engine.tasks import Inspect, Tile
+from ...errors import AftermapError
+from ...models.files import Model
 from ..metrics.matching import Overlaps
 from ..surveys import Survey
 
 BUILDING_THRESHOLDS, CORE_THRESHOLDS = (0.4, 0.5), (0.5, 0.6)
 EMPHASIS = 0.5
 SHRINKAGE = 0.02
+# Held-out surveys are run in strips of this many rows, to bound the memory.
+STRIP_ROWS = 1536
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,7 @@ class Trial:
 
     tile: Tile
     maps: tuple[np.ndarray, ...]
+    inspect: Inspect | None
     truth: np.ndarray
     classes: np.ndarray
 
@@ -60,7 +66,13 @@ def trial(predict: Predictor, survey: Survey) -> Trial:
         outline(objects[box] == number, Window(box[1].start, box[0].start, *objects[box].shape[::-1]))
         for number, box in boxes.items()
     ]
-    return Trial(tile, predict(tile.pixels), shapely.simplify(truth, 1), survey.classes[list(boxes)])
+    return Trial(tile, predict(tile.pixels), predict.inspect, shapely.simplify(truth, 1), survey.classes[list(boxes)])
+
+
+def calibrated(model: Model, surveys: list[Survey], device: torch.device) -> Model:
+    predict = Predictor(model, device)
+    settings = calibrate(model.card, [trial(predict, strip) for survey in surveys for strip in _strips(survey)])
+    return replace(model, card=replace(model.card, settings=asdict(settings)))
 
 
 def calibrate(card: Card, trials: list[Trial]) -> Settings:
@@ -77,17 +89,30 @@ def calibrate(card: Card, trials: list[Trial]) -> Settings:
 def candidates(card: Card, trials: list[Trial]) -> Candidates:
     task, columns = Buildings(card, card.pixel_m[0]), []
     for one in trials:
-        shapes, evidence = task.smoothed(*task.candidates(one.tile, one.maps)[:2])
+        shapes, evidence = task.smoothed(*task.candidates(one.tile, one.maps, one.inspect)[:2])
         columns.append((shapes, evidence, np.append(one.classes, -1)[Overlaps(shapes, one.truth).match()]))
     shapes, evidence, true = map(np.concatenate, zip(*columns, strict=True))
+    if not (true >= 0).any():
+        raise AftermapError(
+            "The model finds none of the held-out buildings, so it cannot be calibrated. Train it longer."
+        )
     return Candidates(shapes, evidence, true, sum(len(one.truth) for one in trials))
 
 
+def _strips(survey: Survey) -> list[Survey]:
+    planes = survey.pixels, survey.valid, survey.known, survey.objects
+    cuts = np.arange(STRIP_ROWS, len(survey.valid), STRIP_ROWS)
+    parts = zip(*(np.split(plane, cuts) for plane in planes), strict=True)
+    strips = [Survey(pixels, valid, known, objects, survey.classes) for pixels, valid, known, objects in parts]
+    return [strip for strip in strips if strip.objects[strip.valid].any()]
+
+
 def _fit_realness(found: Candidates) -> list[float]:
-    features, sign = realness_features(found.shapes, found.evidence), np.where(found.true >= 0, 1, -1)
+    features, present = realness_features(found.shapes, found.evidence), presence(found.evidence)
 
     def cost(weights: np.ndarray) -> float:
-        return -log_expit(sign * (features @ weights)).sum() + SHRINKAGE * weights[1:] @ weights[1:]
+        real = (expit(features @ weights) * present).clip(1e-6, 1 - 1e-6)
+        return -np.log(np.where(found.true >= 0, real, 1 - real)).sum() + SHRINKAGE * weights[1:] @ weights[1:]
 
     return minimize(cost, np.zeros(features.shape[1])).x.round(3).tolist()
 

@@ -57,6 +57,7 @@ CARD = Card(
     classes=list(GRADES),
     pixel_m=[0.2, 0.25],
     coarsest_m=0.55,
+    options={"second_look": True},
     training=TRAINING,
     credits=CREDITS,
     limits=LIMITS,

@@ -1,44 +1,47 @@
 """Trains, calibrates and scores the default building model: python -m aftermap.training.recipes.buildings DATA"""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import torch
 
-from ...engine.devices import Predictor, choose_device
+from ...engine.devices import choose_device
 from ...engine.feedback import Feedback
-from ...models.files import Model, new_model
+from ...engine.memory import tune_memory
+from ...models.files import new_model
 from ..building_targets import building_loss
-from ..loop import Plan, fit
-from ..surveys import Survey
-from .building_calibration import calibrate, trial
+from ..close_ups import CloseUpMix, close_up_loss
+from ..loop import Loss, Plan, Sampler, fit
+from .building_calibration import calibrated
 from .building_card import CARD
 from .building_data import held_out, read_labelled, training_mix
 from .building_scores import evaluation_scores
 from .common import publish, recipe_parser
 
 # The network starts to learn Ludian by heart about halfway. A long average does better than any one checkpoint.
-PLAN = Plan(steps=10_500, rate=1.5e-3, averaged=0.5)
-
-
-def calibrated(model: Model, surveys: list[Survey], device: torch.device) -> Model:
-    predict = Predictor(model, device)
-    settings = calibrate(model.card, [trial(predict, survey) for survey in surveys])
-    return replace(model, card=replace(model.card, settings=asdict(settings)))
+MAPS_PLAN = Plan(steps=15_000, rate=1.5e-3, averaged=0.5)
+INSPECTOR_PLAN = Plan(steps=5_500, batch=48, rate=4e-4, averaged=0.15, decay=0.8)
 
 
 def main() -> None:
     parser = recipe_parser(__doc__, CARD)
-    parser.add_argument("--steps", type=int, default=PLAN.steps)
+    parser.add_argument("--length", type=float, default=1.0, help="the share of the full number of steps to train for")
     parser.add_argument("--without-yushu", action="store_true", help="so that its score is that of an unseen event")
     arguments = parser.parse_args()
     arguments.checkpoints.mkdir(parents=True, exist_ok=True)
+    tune_memory()
     torch.manual_seed(0)
     model, device = new_model(CARD, pretrained=True), choose_device("auto", Feedback())
     surveys = read_labelled(arguments.folder)
     mix = training_mix(arguments.folder, surveys, not arguments.without_yushu)
-    print(f"{arguments.steps:,} steps on {device}", flush=True)
-    checkpoint = arguments.checkpoints / f"buildings{'_without_yushu' * arguments.without_yushu}.checkpoint"
-    fit(model.network, mix, building_loss, replace(PLAN, steps=arguments.steps), checkpoint, Feedback(), str(device))
+    stages: dict[str, tuple[torch.nn.Module, Sampler, Loss, Plan]] = {
+        "maps": (model.network, mix, building_loss, MAPS_PLAN),
+        "inspector": (model.network.get_submodule("inspector"), CloseUpMix(mix.sources), close_up_loss, INSPECTOR_PLAN),
+    }
+    for stage, (network, sample, loss, plan) in stages.items():
+        plan = replace(plan, steps=round(plan.steps * arguments.length))
+        print(f"{stage}: {plan.steps:,} steps on {device}", flush=True)
+        name = f"buildings_{stage}{'_without_yushu' * arguments.without_yushu}.checkpoint"
+        fit(network, sample, loss, plan, arguments.checkpoints / name, Feedback(), str(device))
     model = calibrated(model, [held_out(surveys.ludian), held_out(surveys.banepa)], device)
     publish(model, arguments.output, lambda path: evaluation_scores(path, arguments.folder))
 

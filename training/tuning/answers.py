@@ -40,12 +40,12 @@ def answers_of(
     for tile in tiles:
         feedback.check()
         maps = predict(tile.pixels)
-        objects, open_ended = task.find(tile, maps)
+        objects, open_ended = task.find(tile, maps, predict.inspect)
         batches.append(objects)
         pieces += open_ended
         ground.append(_sure_ground(maps[0][..., 0], tile))
         if grading:
-            grading.join(grading.find(tile, maps)[1], np.inf)
+            grading.join(grading.find(tile, maps, predict.inspect)[1], np.inf)
     batches.append(task.join(pieces, np.inf)[0])
     graded = _kinds(grading.fields()["damage"] if grading else (), card.classes)
     return Answers(tuple(card.classes), _found(batches, card.classes), ground, graded)

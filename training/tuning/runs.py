@@ -32,6 +32,7 @@ from .checks import RELIABLE_FROM, Check, score
 from .holdout import held_out_area
 from .lessons import SURE, lessons
 from .offsets import common_shift, shifted
+from .second_look import with_second_look
 from .starts import Start, finished_card
 
 # With this many unlabelled buildings in sight for each labelled one, the labels hardly look complete.
@@ -141,8 +142,10 @@ class TrainingRun:
         )
         try:
             checkpoint.parent.mkdir(parents=True, exist_ok=True)
-            sample, progress = teaching.sampler(surveys), Share(self.feedback, 0.02, 0.97)
-            return fit(model.network, sample, teaching.loss, plan, checkpoint, progress, str(self.device))
+            sample, loss = with_second_look(model.network.inspector, surveys, teaching.sampler(surveys), teaching.loss)
+            return fit(
+                model.network, sample, loss, plan, checkpoint, Share(self.feedback, 0.02, 0.97), str(self.device)
+            )
         except Cancelled:
             self.feedback.info("Training is paused. Run it again with the same inputs to go on from here.")
             raise
