@@ -9,6 +9,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from .surveys import UNGRADED, Survey
 
 CORE_KERNEL = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
+SHED_KERNEL, SHED_PX = cv2.getStructuringElement(cv2.MORPH_CROSS, (5, 5)), 400
 RIM_WEIGHT = 2.0
 GRADE_WEIGHT = 0.8
 TYPICAL_AREA_PX = 1800
@@ -19,10 +20,11 @@ GRADE_STRIDE = 8
 def building_targets(crop: Survey) -> tuple[np.ndarray, ...]:
     """The pixels; building, core and weight maps; each coarse cell's class and weight."""
     building = crop.objects > 0
-    rim = cv2.dilate(crop.objects, CORE_KERNEL) != cv2.erode(crop.objects, CORE_KERNEL)
-    # Without this a few large roofs would outweigh a street of houses.
     areas = np.bincount(crop.objects.ravel()).clip(1)
-    emphasis = np.sqrt(TYPICAL_AREA_PX / areas).clip(0.3, 1.5).astype(np.float32)
+    # A full rim would leave a shed no core.
+    rim = np.where((areas < SHED_PX)[crop.objects], _rim(crop.objects, SHED_KERNEL), _rim(crop.objects, CORE_KERNEL))
+    # Without this a few large roofs would outweigh a street of houses.
+    emphasis = np.sqrt(TYPICAL_AREA_PX / areas).clip(0.3, 2.5).astype(np.float32)
     emphasis[0] = 1
     weight = emphasis[crop.objects] * crop.known
     maps = np.dstack([building, building & ~rim, weight * np.where(rim, np.float32(RIM_WEIGHT), np.float32(1))])
@@ -31,6 +33,10 @@ def building_targets(crop: Survey) -> tuple[np.ndarray, ...]:
     classes = np.where(building[cells], crop.classes[crop.objects[cells]], UNGRADED).astype(np.int64)
     pixels = cv2.copyTo(crop.pixels, crop.valid.view(np.uint8))
     return pixels, outlines.transpose(2, 0, 1), classes, weight[cells] * (classes != UNGRADED)
+
+
+def _rim(objects: np.ndarray, kernel: np.ndarray) -> np.ndarray:
+    return np.asarray(cv2.dilate(objects, kernel) != cv2.erode(objects, kernel))
 
 
 def building_loss(output: tuple[Tensor, Tensor], outlines: Tensor, classes: Tensor, class_weight: Tensor) -> Tensor:

@@ -12,7 +12,9 @@ from ..building_mix import BuildingMix, Source
 from ..labels.layers import read_surveys
 from ..labels.rules import LabelOptions
 from ..surveys import Survey, bare
+from ..village.canvas import Canvas
 from ..village.scenes import damaged_town, random_village
+from ..village.wilds import strew
 
 PIXEL_M = 0.2
 DRAWN_M = PIXEL_M / 2
@@ -22,6 +24,8 @@ INTACT_TAUGHT = 0.65
 RUBBLE_REACH_PX = 14
 VILLAGE_SIDE_M = 120
 DAMAGED_COPIES = 2
+NAMIE_QUARTERS = 30
+WILDERNESSES, WILDERNESS_PX = 70, 700
 GROUND_WITH_ROOFS = ("boruszyn_00", "boruszyn_06", "boruszyn_07", "boruszyn_08", "boruszyn_10", "boruszyn_11")
 WHOLE_FILE_PX = 65536
 UNDAMAGED = LabelOptions(complete=True, mapping="*=intact")
@@ -52,7 +56,7 @@ def training_mix(folder: Path, surveys: Surveys, with_yushu: bool = True) -> Bui
     ground = _ground(folder)
     banepa = _whole(folder / "footprints/banepa.geojson", DRAWN_M, UNDAMAGED)
     zanzibar = _whole(folder / "footprints/zanzibar.geojson", PIXEL_M, UNDAMAGED)
-    namie = _namie(folder)
+    namie, agreed = _namie(folder, "namie", DRAWN_M), _namie(folder, "namie_agreed", PIXEL_M)
     ludian, yushu = _trained(surveys.ludian), _trained(surveys.yushu)
     rubble = _rubble(ludian) + (_rubble(yushu) if with_yushu else [])
 
@@ -63,28 +67,32 @@ def training_mix(folder: Path, surveys: Surveys, with_yushu: bool = True) -> Bui
         random_village(rng, VILLAGE_SIDE_M, DRAWN_M, _backdrop(ground, rng) if index % 4 else None, rubble).halved()
         for index in range(VILLAGES)
     ]
+    # Drawn on at twice the size, like the rest.
+    quarters = [agreed[rng.integers(len(agreed))].crop(rng, 1200, 2) for _ in range(NAMIE_QUARTERS)]
+    fields = [bare(cv2.resize(image, None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA)) for image in ground]
     others = [
-        Source([_trained(surveys.banepa)], 2, (0.6, 1.5)),
-        Source([_trained(town) for town in damaged([banepa])], 3, (0.7, 1.5)),
-        Source([zanzibar], 1.2, (0.55, 1.4)),
-        Source([town.halved() for town in namie], 1.6, (0.55, 1.5)),
-        Source(damaged(namie), 2, (0.6, 1.4)),
-        Source(
-            [bare(cv2.resize(image, None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA)) for image in ground],
-            2,
-            (0.6, 1.3),
-        ),
-        Source(villages, 4, (0.7, 1.6)),
+        Source([_trained(surveys.banepa)], 2.2, (0.55, 1.5), close_ups=5, as_ground=0.5),
+        Source([_trained(town) for town in damaged([banepa])], 3, (0.6, 1.5), close_ups=9),
+        Source([zanzibar], 1.2, (0.45, 1.4), close_ups=1.5, as_ground=1),
+        Source([town.halved() for town in namie], 1, (0.45, 1.5), close_ups=1, as_ground=1),
+        Source(agreed, 3.5, (0.45, 1.4), close_ups=3, as_ground=3),
+        Source(damaged(namie + quarters), 3, (0.55, 1.4), close_ups=8),
+        Source(fields, 1.5, (0.4, 1.3), as_ground=2),
+        Source([_wilderness(ground, rng) for _ in range(WILDERNESSES)], 1.5, (0.7, 1.5), as_ground=2.5),
+        Source(villages, 3.5, (0.7, 1.6), close_ups=4, as_ground=2),
     ]
     others = [replace(source, intact_taught=INTACT_TAUGHT) for source in others]
     # Magnified, village houses stand in for the blocks of a city and for coarser imagery.
     earthquakes = [
-        Source([ludian], 13, (0.85, 1.18), plain=True),
-        Source([ludian], 9, (0.75, 1.35), soft=True),
+        Source([ludian], 11, (0.85, 1.18), plain=True, close_ups=22),
+        Source([ludian], 9, (0.75, 1.35), soft=True, close_ups=30),
         Source([ludian], 1, (1.35, 2.3), soft=True),
     ]
     if with_yushu:
-        earthquakes += [Source([yushu], 4.5, (0.7, 1.4), soft=True), Source([yushu], 1, (1.4, 2.4), soft=True)]
+        earthquakes += [
+            Source([yushu], 4, (0.7, 1.4), soft=True, close_ups=15),
+            Source([yushu], 1, (1.4, 2.4), soft=True),
+        ]
     return BuildingMix(earthquakes + others, backdrops=others)
 
 
@@ -114,13 +122,17 @@ def _rubble(survey: Survey) -> list[np.ndarray]:
     return squares
 
 
-def _namie(folder: Path) -> list[Survey]:
-    """Twelve model-labelled squares, for their asphalt, car parks and large roofs."""
-    here = Path(__file__).parent
-    options = LabelOptions(area=str(here / "namie_area.geojson"), mapping="*=intact")
-    towns = read_surveys(
-        str(folder / "orthos/namie.tif"), str(here / "namie_buildings.geojson"), DRAWN_M, options, 2048
-    )
+def _namie(folder: Path, labels: str, pixel_m: float) -> list[Survey]:
+    """Model-labelled, for its asphalt, car parks, fields and large roofs.
+
+    `namie` is twelve squares labelled roof by roof. `namie_agreed` is the rest of the town, wherever an earlier
+    building network and a probe on DINOv2's features agreed.
+    """
+    area, buildings = (str(Path(__file__).with_name(f"{labels}_{part}.geojson")) for part in ("area", "buildings"))
+    options = LabelOptions(area=area, mapping="*=intact")
+    towns = read_surveys(str(folder / "orthos/namie.tif"), buildings, pixel_m, options, 2048)
+    if labels == "namie_agreed":
+        return [town for town in towns if town.known.mean() > 0.3]
     # A label ends at its square's edge even where the roof goes on, so the imagery ends there too.
     inside = [cv2.erode(town.known.view(np.uint8), np.ones((9, 9), np.uint8)).view(bool) for town in towns]
     return [
@@ -142,3 +154,9 @@ def _backdrop(ground: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
     missing = round(VILLAGE_SIDE_M / DRAWN_M) - len(image)
     lit = cv2.convertScaleAbs(image, alpha=rng.uniform(95, 140) / image.mean())
     return np.pad(lit, ((0, missing), (0, missing), (0, 0)), "symmetric")
+
+
+def _wilderness(ground: list[np.ndarray], rng: np.random.Generator) -> Survey:
+    canvas = Canvas(_backdrop(ground, rng)[:WILDERNESS_PX, :WILDERNESS_PX].copy(), DRAWN_M, rng)
+    strew(canvas)
+    return bare(canvas.pixels).halved()

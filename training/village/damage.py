@@ -8,6 +8,8 @@ from .canvas import Canvas, blend, turn
 
 DUST = [(175, 168, 155), (200, 195, 188), (150, 135, 115), (165, 130, 105), (120, 115, 108), (95, 85, 72)]
 TIMBER = [(150, 125, 95), (110, 85, 60), (185, 170, 145), (80, 65, 50)]
+# Roofs larger than this square may be those of concrete blocks, which come down storey upon storey.
+PANCAKE_FROM_M = 10
 
 
 def damage(canvas: Canvas, view: np.ndarray, roof: np.ndarray, grade: str) -> None:
@@ -21,6 +23,8 @@ def damage(canvas: Canvas, view: np.ndarray, roof: np.ndarray, grade: str) -> No
         _strip(canvas, view, roof, _patches(canvas, roof, rng.uniform(0.3, 0.55)))
     elif grade == "severe":
         _heap(canvas, view, roof, _one_side(canvas, roof, rng.uniform(0.18, 0.45)))
+    elif roof.sum() > canvas.px(PANCAKE_FROM_M) ** 2 and rng.random() < 0.35:
+        _pancake(canvas, view, roof)
     elif rng.random() < 0.25:
         _cave_in(canvas, view, roof)
     else:
@@ -108,6 +112,15 @@ def _real_rubble(canvas: Canvas, view: np.ndarray) -> np.ndarray:
     return paint
 
 
+def _pancake(canvas: Canvas, view: np.ndarray, roof: np.ndarray) -> None:
+    """Most of the roof is whole, and lies askew on a heap that spreads beyond the walls."""
+    rng, before = canvas.rng, view.copy()
+    outside = cv2.distanceTransform((~roof).view(np.uint8), cv2.DIST_L2, 3) * canvas.pixel_m
+    _heap(canvas, view, roof, outside <= (rng.uniform(1, 2.5) + 0.8 * canvas.noise(roof.shape, 7, 2)).clip(0))
+    whole = _one_side(canvas, roof, min(1, rng.uniform(0.55, 1.2))).astype(np.float32)
+    _lay_askew(canvas, view, before, whole, np.argwhere(roof).mean(0)[::-1], 0.15, 1.8)
+
+
 def _cave_in(canvas: Canvas, view: np.ndarray, roof: np.ndarray) -> None:
     """The roof is still there, in pieces, round a hole."""
     before = view.copy()
@@ -128,9 +141,17 @@ def _drop_slab(canvas: Canvas, view: np.ndarray, before: np.ndarray, roof: np.nd
     slab = cv2.fillPoly(
         np.zeros(roof.shape, np.float32), [(corners + rng.normal(0, side_px / 8, (4, 2))).astype(np.int32)], 1
     )
-    tilt = turn(rng.normal(0, 0.3))
-    matrix = np.c_[tilt, centre - tilt @ centre + rng.normal(0, 0.4 / canvas.pixel_m, 2)]
-    alpha, moved = (cv2.warpAffine(image, matrix, roof.shape[::-1]) for image in (slab * roof, before))
+    _lay_askew(canvas, view, before, slab * roof, centre, 0.3, 0.4)
+
+
+def _lay_askew(
+    canvas: Canvas, view: np.ndarray, before: np.ndarray, part: np.ndarray, centre: np.ndarray, skew: float, slip: float
+) -> None:
+    """Puts a part of the earlier picture back, turned by about `skew` radians and moved by about `slip`."""
+    rng = canvas.rng
+    tilt = turn(rng.normal(0, skew))
+    matrix = np.c_[tilt, centre - tilt @ centre + rng.normal(0, slip / canvas.pixel_m, 2)]
+    alpha, moved = (cv2.warpAffine(image, matrix, part.shape[::-1]) for image in (part, before))
     blend(view, view * (1 - canvas.shade), canvas.swept(alpha, canvas.shadow * rng.uniform(0.3, 1.2)))
     blend(view, moved * rng.uniform(0.7, 1.2), alpha)
 

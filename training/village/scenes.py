@@ -54,7 +54,7 @@ class Village:
             patch, mask = draw_roof(self.canvas, length, width, site[1])
             height = self.rng.uniform(0, 1) if grade == "collapsed" else self.rng.uniform(2.5, 8)
             window, roof = self.canvas.place(patch, mask, *site, height)
-            damage(self.canvas, self.canvas.pixels[window], roof, grade)
+            _damage_alone(self.canvas, window, self.objects, roof, grade)
             self.objects[window][roof] = len(self.classes)
             self.classes.append(GRADES.index(grade))
 
@@ -129,7 +129,7 @@ def random_village(
 def damaged_town(town: Survey, rng: np.random.Generator, pixel_m: float, rubble: Sequence[np.ndarray] = ()) -> Survey:
     """Real roofs with drawn damage, so that sharp imagery is not always intact."""
     canvas, classes = Canvas(town.pixels.copy(), pixel_m, rng, rubble), town.classes.copy()
-    margin = canvas.px(3)
+    margin = canvas.px(5)
     for number, box in enumerate(find_objects(town.objects), 1):
         if box is None:
             continue
@@ -137,8 +137,16 @@ def damaged_town(town: Survey, rng: np.random.Generator, pixel_m: float, rubble:
         roof = town.objects[window] == number
         if 15 < roof.sum() * pixel_m**2 < 1200:
             classes[number] = rng.choice(len(GRADES), p=GRADE_SHARES)
-            damage(canvas, canvas.pixels[window], roof, GRADES[classes[number]])
+            _damage_alone(canvas, window, town.objects, roof, GRADES[classes[number]])
     return Survey(cv2.copyTo(canvas.pixels, town.valid.view(np.uint8)), town.valid, town.known, town.objects, classes)
+
+
+def _damage_alone(canvas: Canvas, window: tuple[slice, ...], objects: np.ndarray, roof: np.ndarray, grade: str) -> None:
+    """Debris does not climb onto the neighbours' roofs."""
+    view, neighbours = canvas.pixels[window], (objects[window] > 0) & ~roof
+    theirs = view[neighbours]
+    damage(canvas, view, roof, grade)
+    view[neighbours] = theirs
 
 
 def _plot(centre: np.ndarray, angle: float, length: float, width: float) -> shapely.Polygon:
