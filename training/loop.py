@@ -68,8 +68,8 @@ def fit(
     state, average = _state(network, plan)
     curve = _resume(state, checkpoint)
     optimiser = _Optimiser(network, plan)
-    first_step, saved = len(curve), time.monotonic()
-    start = plan.clock() - (curve[-1][0] if curve else 0)
+    first_step, saved = len(curve), plan.clock()
+    start = saved - (curve[-1][0] if curve else 0)
     try:
         while (done := max(len(curve) / plan.steps, (plan.clock() - start) / plan.seconds)) < 1:
             feedback.progress(done)
@@ -90,8 +90,8 @@ def fit(
             optimiser.step(plan.rate * min(warm, (1 - done) / plan.decay if plan.decay else 1))
             average.update_parameters(network)
             curve.append((round(plan.clock() - start, 2), round(loss.item(), 4)))
-            if time.monotonic() - saved > CHECKPOINT_SECONDS:
-                saved = time.monotonic()
+            if plan.clock() - saved > CHECKPOINT_SECONDS:
+                saved = plan.clock()
                 _save(state, curve, checkpoint)
     finally:
         _save(state, curve, checkpoint)

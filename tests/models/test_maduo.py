@@ -1,6 +1,5 @@
 """The Maduo study's network, its loss, and its recipe's card."""
 
-from argparse import Namespace
 from dataclasses import replace
 
 import cv2
@@ -16,9 +15,10 @@ from aftermap.models.maduo import MaduoNet
 from aftermap.models.network import normalise
 from aftermap.training.cracks.balance import balanced, emboldened, weighted_cross_entropy
 from aftermap.training.loop import fit
-from aftermap.training.recipes.maduo import FRUGAL, starting_model
+from aftermap.training.recipes.maduo import FRUGAL
 from aftermap.training.recipes.maduo_card import EXPERIMENTAL, judged, trained, variant
 from aftermap.training.recipes.rupture_scores import OUTCROP_F1
+from aftermap.training.recipes.variants import starting_model
 
 SIDE = 32
 
@@ -93,8 +93,8 @@ def test_training_goes_on_from_a_model_file_and_counts_its_minutes(tmp_path):
     earlier = new_model(trained(variant(), 70, *FRUGAL, bold=False, device="cpu"))
     nn.init.ones_(earlier.network.features[0].bias)
     save_model(earlier, path := tmp_path / "maduo.safetensors")
-    model, minutes = starting_model(Namespace(without=[], bold=False, paper=False, start=str(path)))
+    model, minutes = starting_model(variant(), str(path))
     assert minutes == 70
     assert (model.network.features[0].bias == 1).all()
     with pytest.raises(AftermapError, match="these options"):
-        starting_model(Namespace(without=[], bold=True, paper=False, start=str(path)))
+        starting_model(variant(bold=True), str(path))

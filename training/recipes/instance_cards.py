@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from ...cards import WEIGHTS, Card
+from ...cards import Card
 from .building_card import CARD
+from .variants import MINUTES, time_spent
 
 TARGET_SCORE, TARGET = "Ludian: mask mAP50 over four grades", 0.5
 VERSION = "1.0"
@@ -50,17 +50,13 @@ class Paper:
             limits=[EXPERIMENTAL, *LIMITS],
         )
 
-    def default_output(self, card: Card, checkpoints: Path) -> Path:
-        """Whatever lies among the weights counts as bundled, which a variant should not."""
-        return (WEIGHTS if card.name == self.architecture else checkpoints) / f"{card.name}.safetensors"
-
-    def training(self, card: Card, curve: list[tuple[float, float]], batch: int, side: int, device: str) -> str:
+    def trained(self, card: Card, minutes: float, batch: int, side: int, device: str) -> Card:
         off = ", ".join(switch.upper() for switch, on in card.options.items() if not on)
-        spent = f"{curve[-1][0] / 60:.0f} minutes of {'one CPU core' if device == 'cpu' else 'a graphics card'}"
-        trained = f"Trained for {spent}, on {len(curve) * batch:,} crops of {side} pixels."
-        return f"{self.description} {f'Switched off: {off}. ' if off else ''}{trained}\n\n{DATA}"
+        story = f"{self.description} Switched off: {off}." if off else self.description
+        story += f" It was trained for {time_spent(minutes, device)}, on batches of {batch} crops of {side} pixels."
+        return replace(card, training=f"{story}\n\n{DATA}", scores={MINUTES: round(minutes, 1)})
 
 
-def judged(card: Card, scores: dict[str, float]) -> Card:
+def judged(card: Card) -> Card:
     """A model is experimental until its scores show that it has reached the target."""
-    return replace(card, version=VERSION, limits=LIMITS) if scores[TARGET_SCORE] >= TARGET else card
+    return replace(card, version=VERSION, limits=LIMITS) if card.scores[TARGET_SCORE] >= TARGET else card

@@ -17,7 +17,7 @@ PAPER = Paper(
 )
 RECIPE = Recipe(
     PAPER,
-    frugal=Plan(batch=8, rate=5e-4, averaged=0.15, optimiser=FUSED_ADAM),
+    frugal=Plan(batch=8, rate=3e-4, averaged=0.15, optimiser=FUSED_ADAM),
     # 100 epochs of 480 pictures.
     published=Plan(steps=100 * 480 // 2, batch=2, rate=5e-4, optimiser=FUSED_ADAM),
     side=640,

@@ -7,11 +7,11 @@ from ...cards import Card
 from ..loop import Plan
 from .rupture_card import CALIBRATION, CARD
 from .rupture_scores import OUTCROP_F1
+from .variants import MINUTES, time_spent
 
 NAME, VERSION = "maduo", "1.0"
 SWITCHES = ("hybrid", "pyramid")
 TARGET = 0.8
-MINUTES = "Minutes of training"
 EXPERIMENTAL = "Experimental: it is short of its target, a line F1 of 0.80 on the outcrop. Prefer the default model."
 LIMITS = [
     *CARD.limits,
@@ -46,7 +46,7 @@ def trained(card: Card, minutes: float, plan: Plan, side: int, bold: bool, devic
     story = (
         f"The rupture network of the Maduo study{f' without {off}' if off else ''}, from Xavier's random weights, "
         f"with {'bold' if bold else 'fine'} labels, the weighted cross-entropy, and Adam at {plan.rate:g}. It was "
-        f"trained for {minutes:.0f} minutes of {'one CPU core' if device == 'cpu' else 'a graphics card'}, on batches "
+        f"trained for {time_spent(minutes, device)}, on batches "
         f"of {plan.batch} tiles of {side} pixels. The paper has 12 tiles of 256 pixels, at 0.001."
     )
     scores = card.scores | {MINUTES: round(minutes, 1)}
