@@ -11,6 +11,8 @@ from .head import PROTOTYPE_STRIDE, Head, Predictions
 from .neck import Neck
 
 NMS_OVERLAP = 0.7
+# Focal loss leaves the classes' probabilities too even, and a model that a user trains is not calibrated.
+SHARPENING = 2.0
 
 
 class Yangbi(InstanceNetwork):
@@ -23,19 +25,19 @@ class Yangbi(InstanceNetwork):
         self.backbone, self.neck, self.head = Backbone(mlca), Neck(asf), Head(classes)
 
     def forward(self, images: Tensor) -> Predictions:
-        return self.head(self.neck(self.encode(images)))
+        return self.head(self.encode(images))
 
     def encode(self, images: Tensor) -> list[Tensor]:
-        return self.backbone(images)
+        return self.neck(self.backbone(images))
 
     def detect(self, levels: list[Tensor]) -> Iterator[Instances]:
-        found: Predictions = self.head(self.neck(levels))
+        found: Predictions = self.head(levels)
         height, width = (side * PROTOTYPE_STRIDE for side in found.prototypes.shape[2:])
         for image, prototypes in enumerate(found.prototypes):
             kept = suppress(found.boxes[image], found.presence[image], NMS_OVERLAP, height * width)
             boxes = snapped(found.boxes[image, kept], PROTOTYPE_STRIDE, height, width)
             masks = _masks(prototypes, found.coefficients[image, kept], boxes)
-            yield Instances(boxes, found.presence[image, kept], found.classes[image, kept], masks)
+            yield Instances(boxes, found.presence[image, kept], SHARPENING * found.classes[image, kept], masks)
 
 
 def _masks(prototypes: Tensor, coefficients: Tensor, boxes: Tensor) -> Iterator[np.ndarray]:

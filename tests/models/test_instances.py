@@ -16,7 +16,7 @@ CARD = Card("test", "1", "buildings", "yangbi", list(GRADES), [0.2, 0.25], 0.55)
 
 
 def mapped(*houses, confidence=0):
-    """Each is a box, a score and a grade's number. Gives the pipeline's outlines from west to east, and their fields."""
+    """Each is a box, a score and a grade's number. Gives the outlines from west to east, and their fields."""
     boxes, scores, grades = map(torch.tensor, zip(*houses, strict=True))
     masks = [np.full((8, 8), 9, np.float32) for _ in houses]
     side = SIDE + 2 * HALO
