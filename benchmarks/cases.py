@@ -12,6 +12,8 @@ from typing import Any
 
 import torch
 
+from ..cards import bundled_models, read_card
+from ..schema import BUILDINGS, RUPTURES
 from . import yardsticks
 from .inputs import PATCH, Inputs
 
@@ -20,7 +22,7 @@ Rows = Iterator[tuple[str, Run | None, str]]
 
 
 class Cases:
-    NAMES = ("peer", "cuda", "formats", "ruptures", "scale", "sparse", "qgis")
+    NAMES = ("peer", "cuda", "formats", "ruptures", "scale", "sparse", "qgis", "models")
 
     def __init__(self, arguments: argparse.Namespace, outputs: Path) -> None:
         self._arguments, self._outputs = arguments, outputs
@@ -79,6 +81,13 @@ class Cases:
         slower = f"{through:.1f} s through QGIS, {through / ours['wall'] - 1:+.0%} (target: +10% at most)"
         yield "many buildings", ours, f"{slower}; the main thread stalls for {stall:.2f} s at most"
         yield "1 Mpx, again in the same QGIS", None, f"{inside['second']['wall']:.2f} s in all (target: under 1 s)"
+
+    def models(self) -> Rows:
+        orthos = {BUILDINGS: "footprints/banepa.tif", RUPTURES: "rupture/outcrop.tif"}
+        for name, path in bundled_models().items():
+            task = read_card(path).task
+            ours = self._run(task, self._arguments.data / orthos[task], f"--model={name}")
+            yield f"{name}, {orthos[task]}", ours, f"a file of {path.stat().st_size / 1e6:.1f} MB"
 
     def _format(self, task: str, compression: str, layout: str, rows: int | None = None) -> tuple[str, Run, str]:
         ortho = self._inputs.fine(compression, layout)
