@@ -69,7 +69,7 @@ def crack_layer(
 def lay(pixels: np.ndarray, layer: np.ndarray, rng: np.random.Generator, strength: float = 1) -> np.ndarray:
     """Shadows are lit by the sky, or glow with the colour of the soil."""
     shadow, light, growth, _ = cv2.split(layer)
-    warmth = rng.normal(0.01, 0.06)
+    warmth = rng.normal(0.03, 0.06)
     loss = np.minimum(rng.uniform(0.8, 1) + np.array([-warmth, 0, warmth]), 1) * strength
     # In 128ths, so that the gain fits a byte.
     gains = [cv2.addWeighted(shadow, -share / 2, light, strength / 2, 128) for share in loss]

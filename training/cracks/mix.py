@@ -96,6 +96,8 @@ class RuptureMix:
     def finished(self, crop: Survey, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         """Crack and ground pass through the same lens and codec, so that sharpness gives nothing away."""
         pixels = relight(refocus(_resampled(crop.pixels, rng), rng, 0.12, 0.45), rng, 0.6)
+        if rng.random() < 0.15:
+            pixels = _reprojected(pixels, rng)
         valid = crop.valid & _collar(rng, self.size) if rng.random() < 0.05 else crop.valid
         return crack_targets(replace(crop, pixels=pixels, valid=valid))
 
@@ -168,6 +170,14 @@ def _resampled(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     scale = rng.uniform(0.55, 0.9)
     small = cv2.resize(pixels, [round(side * scale) for side in pixels.shape[:2]], interpolation=cv2.INTER_LINEAR)
     return cv2.resize(small, pixels.shape[:2], interpolation=rng.choice([cv2.INTER_NEAREST_EXACT, cv2.INTER_CUBIC]))
+
+
+def _reprojected(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Reprojection takes the nearest pixel unless told otherwise, which breaks thin lines into steps."""
+    matrix = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 90), rng.uniform(0.65, 1))
+    y, x = np.indices(pixels.shape[:2], np.float32)
+    places = cv2.transform(np.rint(cv2.transform(cv2.merge([x, y]), matrix)), cv2.invertAffineTransform(matrix))
+    return cv2.remap(pixels, *cv2.split(places), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _collar(rng: np.random.Generator, size: int) -> np.ndarray:

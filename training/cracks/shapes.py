@@ -72,7 +72,7 @@ def snapped(rng: np.random.Generator, path: np.ndarray, width: float) -> Crack:
 
 
 def crack_pattern(rng: np.random.Generator, size: int) -> list[Crack]:
-    pattern = (_belts, _fissures, _joints)[rng.choice(3, p=[0.38, 0.14, 0.48])]
+    pattern = (_belts, _fissures, _joints)[rng.choice(3, p=[0.52, 0.13, 0.35])]
     cracks = pattern(rng, size)
     return cracks + [_branch(rng, crack) for crack in cracks for _ in range(rng.poisson(len(crack.path) / 300))]
 
@@ -83,7 +83,8 @@ def _depth(rng: np.random.Generator, width: float) -> float:
 
 
 def _placed(rng: np.random.Generator, path: np.ndarray, centre: np.ndarray, width: float, uneven: float) -> Crack:
-    return opened(rng, path - path.mean(0) + centre, width, _depth(rng, width), uneven)
+    """Soil cracks are deep for their width."""
+    return opened(rng, path - path.mean(0) + centre, width, _depth(rng, width + 1), uneven)
 
 
 def _belts(rng: np.random.Generator, size: int) -> list[Crack]:
@@ -93,15 +94,15 @@ def _belts(rng: np.random.Generator, size: int) -> list[Crack]:
         strike, centre = rng.uniform(0, np.pi), rng.uniform(0.15, 0.85, 2) * size
         skew, spread = rng.normal(0, 0.45), log_uniform(rng, 4, 35)
         length, width, roughness = (
-            log_uniform(rng, 16, 80),
-            log_uniform(rng, 0.9, 2.8),
+            log_uniform(rng, 16, 70),
+            log_uniform(rng, 0.8, 2.6),
             rng.uniform(0.15, 0.45),
         )
         for along in np.arange(-0.6 * size, 0.6 * size, length * rng.uniform(0.35, 1.1)):
             place = centre + along * direction(strike) + rng.normal(0, spread, 2)
             scale = rng.lognormal(0, 0.4)
             path = walk(rng, max(length * scale, 13), strike + skew + rng.normal(0, 0.15), roughness, 0.2)
-            cracks.append(_placed(rng, path, place, width * scale, rng.uniform(0.25, 0.65)))
+            cracks.append(_placed(rng, path, place, width * scale, rng.uniform(0.25, 0.75)))
     return cracks
 
 

@@ -27,9 +27,9 @@ LEVELS = tuple(product((0.2, 0.3, 0.4), (0.4, 0.5, 0.6, 0.7)))
 
 def training_mix(data: RuptureData, seed: int, patterns: int = PATTERNS) -> RuptureMix:
     grounds = [
-        Ground(data.ground, share=0.82, cracked=0.65, altered=0.75),
-        Ground(data.mapped_towns, share=0.11, cracked=0.3, altered=0.2, zoom=(0.8, 2)),
-        Ground(data.other_towns, share=0.07, cracked=0, altered=0.2, zoom=(0.8, 2.2)),
+        Ground(data.ground, share=0.78, cracked=0.7, altered=0.75),
+        Ground(data.mapped_towns, share=0.12, cracked=0.3, altered=0.2, zoom=(0.8, 2)),
+        Ground(data.other_towns, share=0.1, cracked=0, altered=0.2, zoom=(0.8, 2.2)),
     ]
     return RuptureMix(grounds, data.pavement, patterns, seed)
 
