@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit, logit
 
 from .tasks import Tile
@@ -14,6 +15,10 @@ X, Y, PROBABILITY, WIDTH, COMPANY, NEAR_EDGE = range(6)
 EDGE_REACH = 7
 NORMAL_REACH = 4
 PROFILE = np.arange(-32, 33)
+# Jags are measured against the chord between the points this far before and after.
+JAG_REACH = 5
+# Of a typical line, for one in which no width could be measured.
+UNEVENNESS = 0.3
 
 
 @dataclass(frozen=True)
@@ -26,17 +31,32 @@ class Settings:
     tip: float = 0
     # Lines under this confidence are left out.
     confidence: float = 0.5
-    # A logistic model of whether a line is real, with one weight for each term of `evidence`.
+    # A logistic model of whether a line is real, with weights for the first terms of `evidence`.
     weights: tuple[float, ...] = (0, 1, 0, 0)
 
     def confidence_in(self, points: np.ndarray) -> float:
-        return float(expit(evidence(points) @ self.weights))
+        return float(expit(evidence(points)[: len(self.weights)] @ self.weights))
 
 
 def evidence(points: np.ndarray) -> np.ndarray:
+    """Cracks swell, pinch and zigzag, as the shadows of poles and eaves do not."""
     probability, company = points[:, [PROBABILITY, COMPANY]].mean(0)
     sureness = logit(np.clip(probability, 0.01, 0.99))
-    return np.array([1, sureness, np.log(len(points)), np.log1p(company)])
+    return np.array([1, sureness, np.log(len(points)), np.log1p(company), _unevenness(points), _jaggedness(points)])
+
+
+def _unevenness(points: np.ndarray) -> float:
+    widths = points[points[:, WIDTH] > 0, WIDTH]
+    return float(np.log(widths).std()) if len(widths) > 2 else UNEVENNESS
+
+
+def _jaggedness(points: np.ndarray) -> float:
+    """The logarithm of how far the line typically strays from a chord, once the pixels' own steps are smoothed."""
+    path = gaussian_filter1d(points[:, :2], 1.2, axis=0, mode="nearest") @ [1, 1j]
+    reach = min(JAG_REACH, (len(path) - 1) // 2)
+    starts = path[: len(path) - 2 * reach]
+    chords, middles = path[2 * reach :] - starts, path[reach : len(path) - reach] - starts
+    return float(np.log(0.1 + np.median(np.abs((middles * chords.conj()).imag) / np.maximum(np.abs(chords), 1))))
 
 
 def measured(paths: list[np.ndarray], tile: Tile, probability: np.ndarray, radii: np.ndarray) -> list[np.ndarray]:

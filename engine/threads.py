@@ -22,8 +22,6 @@ Item = TypeVar("Item")
 # Starts a block, and how many may be under way or waiting to be collected.
 Runner = tuple[Callable[[Window], Future[BlockResult]], int]
 
-# Each block under way holds its network's feature maps. Further cores share the work within blocks.
-MAX_CPU_BLOCKS = 8
 # Larger blocks waste less on halos. This many bytes, counting one number a pixel over all the blocks under way,
 # come to about 1 GB of feature maps.
 PIXEL_BYTES = 20_000_000
@@ -41,7 +39,8 @@ def block_side(work: Work) -> int:
     predictor = work.predictor
     if predictor.device.type != "cpu":
         return min(BLOCK, predictor.network.block)
-    with_halo = math.sqrt(PIXEL_BYTES / predictor.dtype.itemsize / min(max(usable_cores(), MIN_SHARES), MAX_CPU_BLOCKS))
+    shares = max(min(usable_cores(), predictor.network.blocks_at_once), MIN_SHARES)
+    with_halo = math.sqrt(PIXEL_BYTES / predictor.dtype.itemsize / shares)
     return min(max(int(with_halo - 2 * work.task.halo) // ANCHOR * ANCHOR, BLOCK // 2), predictor.network.block)
 
 
@@ -50,7 +49,7 @@ def on_threads(work: Work, blocks: int) -> Iterator[Runner]:
     """A block to a core is faster than all cores on one block: no core waits while another reads or traces."""
     cores = usable_cores()
     on_cpu = work.predictor.device.type == "cpu"
-    per_block = -(-cores // max(min(blocks, MAX_CPU_BLOCKS), 1)) if on_cpu else 1
+    per_block = -(-cores // max(min(blocks, work.predictor.network.blocks_at_once), 1)) if on_cpu else 1
     workers = -(-cores // per_block) if on_cpu else cores + MAX_BATCH
     before = torch.get_num_threads(), cv2.getNumThreads()
     cv2.setNumThreads(1)

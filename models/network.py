@@ -30,6 +30,8 @@ class Network(nn.Module):
     stride = 32
     # The largest side of a block that it is given. A network with heavy feature maps asks for less.
     block = 1536
+    # How many blocks a CPU may have under way, each with its feature maps. Further cores share the work within them.
+    blocks_at_once = 8
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,5 +1,7 @@
 """ResNet-50, giving C2 to C5."""
 
+from typing import cast
+
 import timm
 from torch import nn
 
@@ -16,7 +18,7 @@ def backbone(deformable: bool, pretrained: bool) -> nn.Module:
     resnet = timm.create_model(ENCODER, pretrained=pretrained, features_only=True, out_indices=(1, 2, 3, 4))
     for stage in DEFORMED if deformable else ():
         for block in resnet.get_submodule(stage).children():
-            block.conv2 = Deformable(block.conv2)
+            block.conv2 = Deformable(cast(nn.Conv2d, block.conv2))
     # ImageNet's edges and textures serve as they are, and these are the dearest layers to train.
     for stage in GENERIC if pretrained else ():
         resnet.get_submodule(stage).requires_grad_(False)

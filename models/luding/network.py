@@ -8,19 +8,21 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..instances import LEAST_SCORE, MAP_STRIDE, InstanceNetwork, Instances, snapped, suppress
+from ..instances import MAP_STRIDE, InstanceNetwork, Instances, snapped, suppress
 from ..sampling import FeatureTable
 from .backbone import STRIDES, backbone
 from .detector import BoxHead, Proposals, Proposer, Regions, stepped
 from .masks import MaskHead, Masks
 from .pyramid import FPN, BiFPN
 
+LEAST_PROPOSAL = 0.2
 NMS_OVERLAP = 0.5
 MASKS_AT_ONCE = 64
 
 
 class Luding(InstanceNetwork):
-    block = 768
+    block = 512
+    blocks_at_once = 2
 
     def __init__(
         self,
@@ -45,7 +47,7 @@ class Luding(InstanceNetwork):
         first = self._first_stage(levels)
         height, width = first.size
         for image in range(len(levels[0])):
-            boxes = first.proposals.best(image, height * width, LEAST_SCORE)
+            boxes = first.proposals.best(image, height * width, LEAST_PROPOSAL)
             presence, classes, steps = first.judged(boxes, _all_of(image, boxes))
             boxes = stepped(boxes, steps)
             kept = suppress(boxes, presence, NMS_OVERLAP, height * width)

@@ -25,7 +25,8 @@ class Neck(nn.Module):
         self.down4, self.down3 = CrossStage(joined * 256, 256), CrossStage(joined * 128, 128)
         self.halve3, self.halve4 = unit(128, 128, 3, 2), unit(256, 256, 3, 2)
         self.up4, self.up5 = CrossStage(256, 256), CrossStage(512, 512)
-        self.scales, self.attention = (SSFF(128), CPAM(128, 8)) if asf else (None, None)
+        self.scales = SSFF(128) if asf else None
+        self.attention = CPAM(128, 8) if asf else None
 
     def forward(self, levels: list[Tensor]) -> list[Tensor]:
         p2, p3, p4, p5 = levels

@@ -18,7 +18,7 @@ SHARPENING = 2.0
 class Yangbi(InstanceNetwork):
     """There are no pretrained weights for it."""
 
-    block = 768
+    block = 1024
 
     def __init__(self, classes: int, mlca: bool = True, asf: bool = True, pretrained: bool = False) -> None:
         super().__init__()

@@ -128,6 +128,26 @@ def test_a_line_loses_its_doubtful_tips_and_keeps_its_doubtful_middle():
     assert_follow(lines, [(60, 100), (300, 100)])
 
 
+def test_close_cracks_are_not_merged_by_their_skirts():
+    paths = [(30, 100), (350, 100)], [(30, 106), (350, 106)]
+    assert_follow(trace(np.maximum(drawn(*paths, width=2), drawn(*paths, width=4, value=120)))[0], *paths, within=2.9)
+
+
+def test_a_jagged_crack_is_surer_than_a_straight_one():
+    zigzag = [(x, 200 + 5 * (x // 10 % 2)) for x in range(30, 300, 10)]
+    task = Ruptures(replace(CARD, settings={"weights": [0, 0, 0, 0, 0, 1]}), PIXEL, 0)
+    straight, jagged = trace(drawn([(20, 20), (370, 110)], zigzag), task=task)[1]["confidence"]
+    assert jagged > straight + 0.2
+
+
+def test_a_crack_that_swells_and_pinches_is_surer_than_an_even_one():
+    grey = np.full((SIDE, SIDE), 180, np.uint8)
+    grey[99:102], grey[200], grey[198:203, np.arange(SIDE) % 20 < 10] = 40, 40, 40
+    task = Ruptures(replace(CARD, settings={"weights": [0, 0, 0, 0, 3]}), PIXEL, 0)
+    _, fields = trace(drawn([(20, 100), (370, 100)], [(30, 200), (300, 200)]), grey=grey, task=task)
+    assert fields["confidence"] == pytest.approx([0.5, 0.92], abs=0.02)
+
+
 def test_cracks_in_echelon_stay_apart():
     paths = [[(20 + 70 * step, 100 + 9 * step), (95 + 70 * step, 100 + 9 * step)] for step in range(4)]
     assert_follow(trace(drawn(*paths))[0], *paths)

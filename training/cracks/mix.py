@@ -175,9 +175,9 @@ def _resampled(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 def _reprojected(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Reprojection takes the nearest pixel unless told otherwise, which breaks thin lines into steps."""
     matrix = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 90), rng.uniform(0.65, 1))
-    y, x = np.indices(pixels.shape[:2], np.float32)
-    places = cv2.transform(np.rint(cv2.transform(cv2.merge([x, y]), matrix)), cv2.invertAffineTransform(matrix))
-    return cv2.remap(pixels, *cv2.split(places), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    places = np.dstack([*np.indices(pixels.shape[:2], np.float32)[::-1]])
+    places = cv2.transform(np.rint(cv2.transform(places, matrix)), cv2.invertAffineTransform(matrix))
+    return cv2.remap(pixels, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _collar(rng: np.random.Generator, size: int) -> np.ndarray:
