@@ -65,7 +65,8 @@ def _varied_crop(sources: list[Source], rng: np.random.Generator) -> Survey:
 def varied(source: Source, crop: Survey, rng: np.random.Generator, zoom: float = 1) -> np.ndarray:
     """The crop's pixels as another survey might have them."""
     if source.plain:
-        return crop.pixels
+        # An overexposed survey should get the same grades.
+        return cv2.convertScaleAbs(crop.pixels, alpha=rng.uniform(1.05, 1.3)) if rng.random() < 0.3 else crop.pixels
     pixels = _repaint_roofs(crop, rng) if rng.random() < 0.3 else crop.pixels
     if source.soft and rng.random() < 0.45:
         pixels = _clear_haze(pixels, crop.valid, rng)

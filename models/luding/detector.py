@@ -62,6 +62,16 @@ class Regions:
         return table.at(in_boxes(self.boxes, lattice(size, self.boxes.device)), self.images, self.levels)
 
 
+class _Norm(nn.LayerNorm):
+    """Out of training its scale has no gradient. With one, the evidence that Grad-CAM adds up would cancel exactly."""
+
+    def forward(self, features: Tensor) -> Tensor:
+        if self.training:
+            return super().forward(features)
+        centred = features - features.mean(-1, keepdim=True)
+        return centred * (centred.detach().square().mean(-1, keepdim=True) + self.eps).rsqrt() * self.weight + self.bias
+
+
 class BoxHead(nn.Module):
     """Presence and class are judged apart, so that a building without a grade can teach the first."""
 
@@ -69,7 +79,7 @@ class BoxHead(nn.Module):
         super().__init__()
         hidden = 3 * width
         self.trunk = nn.Sequential(
-            nn.Linear(width * POOLED**2, hidden), nn.LayerNorm(hidden), nn.ReLU(), nn.Linear(hidden, hidden), nn.ReLU()
+            nn.Linear(width * POOLED**2, hidden), _Norm(hidden), nn.ReLU(), nn.Linear(hidden, hidden), nn.ReLU()
         )
         self.presence, self.classes, self.steps = (nn.Linear(hidden, count) for count in (1, classes, 4))
         nn.init.constant_(self.presence.bias, PRIOR_LOGIT)

@@ -7,6 +7,7 @@ import rasterio
 import shapely
 import torch
 from labelled_village import PLACE, write_layer, write_raster
+from rasterio.features import geometry_mask
 
 from aftermap import schema
 from aftermap.cards import read_card
@@ -74,8 +75,9 @@ def test_it_learns_to_map_and_grade_and_shows_where_it_looked(trained, survey, t
     run("buildings", survey[0], "--model", trained, "-o", found, "--confidence", 0.05, "--gradcam", view)
     assert run("evaluate", found, survey[1], "--complete", "-o", tmp_path / "scores.html")["scores"]["map50"] == 1
     with rasterio.open(view) as raster:
-        heat = raster.read(1)[:96, :96]
-    assert heat[hamlet().objects > 0].mean() > 2 * heat[hamlet().objects == 0].mean()
+        heat = raster.read(1) * raster.scales[0]
+        roofs = geometry_mask(read_layer(str(survey[1])).geometries, raster.shape, raster.transform, invert=True)
+    assert heat[roofs].mean() > 0.2
     graded = run("grade", *survey, "--model", trained, "-o", tmp_path / "graded.gpkg")
     assert read_layer(graded["output"]).fields["damage"].tolist() == ["collapsed", "intact"]
 

@@ -19,7 +19,7 @@ from .common import publish, recipe_parser
 
 # The network starts to learn Ludian by heart about halfway. A long average does better than any one checkpoint.
 MAPS_PLAN = Plan(steps=15_000, rate=1.5e-3, averaged=0.5)
-INSPECTOR_PLAN = Plan(steps=5_500, batch=48, rate=4e-4, averaged=0.15, decay=0.8)
+INSPECTOR_PLAN = Plan(steps=5_000, batch=48, rate=4e-4, averaged=0.15, decay=0.8)
 
 
 def main() -> None:
