@@ -5,21 +5,23 @@ from ...schema import BUILDINGS, GRADES
 from .common import GROUND_CREDIT
 
 TRAINING = """\
-A MobileNetV4 encoder with ImageNet weights, under a small feature pyramid, trained on about 185,000 crops (two \
-hours of one CPU core). Real damage came from two earthquakes, Ludian 2014 and Yushu 2010. Three undamaged towns \
-taught outlines, and were shown again with damage drawn on their roofs. Generated villages added large roofs, roads, \
-car parks, fields, tents and greenhouses. The bundled weights are the mean of five checkpoints of a run whose data \
-was revised as it went. The recipe uses the last form throughout and has not been run to its end, so a retrained \
-model will score differently.
+Two networks with ImageNet encoders. A MobileNetV4 under a small feature pyramid draws the outlines and gives a first \
+grade. It was trained on about 255,000 crops, in nearly three hours of one CPU core. A ConvNeXt then takes a second \
+look at doubtful buildings. It was trained on 240,000 close-ups, in 40 minutes.
+
+Real damage came from two earthquakes, Ludian 2014 and Yushu 2010. Three undamaged towns taught outlines, and were \
+shown again with damage drawn on their roofs. Generated scenes added large roofs, roads, car parks, fields, tents, \
+greenhouses and stony ground. The data was revised during training. The recipe uses its last form throughout and has \
+been run only for a fraction of its length, so a retrained model will score differently.
 
 The Ludian and Yushu grades are their authors', and the outlines are model-labelled, so mask scores there measure \
 agreement with another model. Namie's outlines are model-labelled too.
 
 Thresholds and the calibration of `confidence` were fitted on the eastern tenth of the Ludian and Banepa training \
 data, which was held out. The evaluation data was never trained on, and no threshold was fitted to it, but its \
-scores are no blind test. About ten candidates were scored on it, with a Ludian mAP50 from 0.43 to 0.47, and this \
-one was chosen. Errors on it and on unlabelled scenes, among them Hatay and Yangbi, guided what was drawn and which \
-doubtful outlines are kept."""
+scores are no blind test. About twenty candidates were scored on it, with a Ludian mAP50 from 0.43 upwards, and the \
+design was chosen by those scores. Errors on it and on unlabelled scenes, among them Hatay and Yangbi, guided what \
+was drawn and which doubtful outlines are kept."""
 
 CREDITS = [
     "Ludian and Yushu: Ci, Liu and Wang 2019, Remote Sensing 11(23), 2858, through city292/build_assessment. "
@@ -27,9 +29,11 @@ CREDITS = [
     "Banepa and Zanzibar: OpenAerialMap imagery through HOTOSM. Part of Banepa (hotosm/fAIr-models) is CC BY 4.0. No "
     "licence is stated for its north block (kshitijrajsharma/swinv2-mask2former-drone) or for Zanzibar "
     "(hotosm/fAIr-utilities). Outlines © OpenStreetMap contributors, ODbL.",
-    "Namie: © Namie Town, CrisisMappers Japan/DRONEBIRD, CC BY 4.0.",
+    "Namie: © Namie Town, CrisisMappers Japan/DRONEBIRD, CC BY 4.0. Part of it was labelled with the help of "
+    "facebook/dinov2-small (Meta, Apache-2.0).",
     GROUND_CREDIT,
-    "Encoder: timm/mobilenetv4_conv_small.e2400_r224_in1k (R. Wightman, Apache-2.0), trained on ImageNet-1k.",
+    "Encoders: timm/mobilenetv4_conv_small.e2400_r224_in1k and timm/convnext_atto.d2_in1k (R. Wightman, Apache-2.0), "
+    "trained on ImageNet-1k.",
     "For scores only: Islahiye, from QuickQuakeBuildings (Sun, Wang and Eineder 2024; Maxar Open Data, CC BY-NC 4.0; "
     "footprints © OpenStreetMap contributors, ODbL); the Philippines (hotosm/fAIr-utilities, no licence stated); open "
     "ground from DREAMS-lab/unet, vesnikos/Swindale-UAV-Images and georkara/BaleUAVision (no licence stated).",
@@ -51,7 +55,7 @@ LIMITS = [
 
 CARD = Card(
     name="buildings",
-    version="1.0",
+    version="1.1",
     task=BUILDINGS,
     architecture="roofnet",
     classes=list(GRADES),
