@@ -14,7 +14,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import save
 
 from ..cards import model_path
 from ..errors import AftermapError
@@ -89,8 +88,10 @@ class Predictor:
 
     @cached_property
     def digest(self) -> str:
-        tensors = {name: tensor.contiguous() for name, tensor in self.model.network.state_dict().items()}
-        return hashlib.sha256(repr(self.card).encode() + save(tensors)).hexdigest()
+        digest = hashlib.sha256(repr(self.card).encode())
+        for tensor in self.model.network.state_dict().values():
+            digest.update(tensor.contiguous().numpy().data)
+        return digest.hexdigest()
 
     def __call__(self, pixels: np.ndarray) -> tuple[np.ndarray, ...]:
         return self._run([pixels])[0] if self.device.type == "cpu" else self.batched(pixels)

@@ -16,6 +16,8 @@ class CrackNet(Network):
     """Gives one map for each class at full resolution. It has no pretrained part."""
 
     stride = 16
+    # Its halo is narrow, so larger blocks would take more memory and no less time.
+    block = 896
 
     def __init__(self, classes: int, pretrained: bool = False) -> None:
         super().__init__()

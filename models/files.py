@@ -4,10 +4,13 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
+from torch import Tensor
+from torch.overrides import TorchFunctionMode
 
 from ..cards import METADATA_KEY, Card, model_path, read_card
 from ..errors import AftermapError
@@ -27,12 +30,20 @@ ARCHITECTURES: dict[str, Callable[..., Network]] = {
     "luding": Luding,
 }
 CHECKSUM_KEY = "crc32"
+DRAWS = (Tensor.uniform_, Tensor.normal_, Tensor.erfinv_, Tensor.mul_, Tensor.add_, Tensor.clamp_)
 
 
 @dataclass(frozen=True)
 class Model:
     card: Card
     network: Network
+
+
+class _Uninitialised(TorchFunctionMode):
+    """Skips the drawing of random weights, which would take a third of the time of loading."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return args[0] if func in DRAWS else func(*args, **kwargs or {})
 
 
 def new_model(card: Card, pretrained: bool = False) -> Model:
@@ -48,7 +59,7 @@ def load_model(name_or_path: str | None, task: str) -> Model:
     tensors = _read_tensors(path)
     try:
         # Without memory of its own, so that a card cannot ask for more than its file holds.
-        with torch.device("meta"):
+        with torch.device("meta"), _Uninitialised():
             model = new_model(card)
         model.network.load_state_dict(tensors, assign=True)
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
@@ -69,7 +80,7 @@ def save_model(model: Model, path: Path) -> None:
     scratch.replace(path)
 
 
-def _read_tensors(path: Path) -> dict[str, torch.Tensor]:
+def _read_tensors(path: Path) -> dict[str, Tensor]:
     try:
         with safe_open(path, "pt") as file:
             metadata = file.metadata()
@@ -82,7 +93,7 @@ def _read_tensors(path: Path) -> dict[str, torch.Tensor]:
     return tensors
 
 
-def _checksum(tensors: dict[str, torch.Tensor], metadata: dict[str, str]) -> str:
+def _checksum(tensors: dict[str, Tensor], metadata: dict[str, str]) -> str:
     """The format has none of its own, and damaged weights would give a plausible, wrong map."""
     crc = zlib.crc32(metadata[METADATA_KEY].encode())
     for name in sorted(tensors):
