@@ -38,7 +38,7 @@ class Settings:
     # not outvoted by the rest of a large roof.
     emphasis: float = 0.0
     # The say of the second look in a grade, where there was one.
-    second_say: float = 0.6
+    second_say: float = 0.5
 
 
 def gather(labels: np.ndarray, count: int, tile: Tile, maps: tuple[np.ndarray, ...], settings: Settings) -> np.ndarray:

@@ -17,11 +17,14 @@ from .grid import Window
 from .tasks import Inspect, Objects, Tile
 
 SMALLEST_M2, SMALLEST_HOUSE_M2 = 3.0, 15.0
+# Chosen on the held-out data.
+LARGEST_ANNEX_M2 = 22.0
 # The mean building probabilities at which a doubtful outline is kept all the same.
 SURE_ROOF, LIKELY_RUIN = 0.85, 0.6
 # An outline is left out if the second look finds a building there less likely than this.
 LEAST_ROOF, LEAST_RUIN = 0.2, 0.1
 SURE_INTACT = 0.85
+SMOOTHING_GAIN = 2.0
 # Outlines need less of the halo than the network does.
 MASK_MARGIN = 96
 
@@ -40,6 +43,7 @@ class Buildings:
         self.classes = card.classes
         self.settings = Settings(**card.settings)
         self.smallest_px, self.house_px = SMALLEST_M2 / pixel_m**2, SMALLEST_HOUSE_M2 / pixel_m**2
+        self.annex_px = LARGEST_ANNEX_M2 / pixel_m**2
         self.confidence = confidence
 
     def candidates(
@@ -91,25 +95,31 @@ class Buildings:
         core = outlines.lift_faint_cores(core, int(255 * settings.faint_core), int(255 * settings.core))
         is_building = cv2.resize(building, size) > int(255 * settings.building)
         is_core = cv2.resize(core, size) > int(255 * settings.core)
-        return outlines.separate((is_building & valid).view(np.uint8), is_core.view(np.uint8))
+        return outlines.separate((is_building & valid).view(np.uint8), is_core.view(np.uint8), self.annex_px)
 
     def _worth_a_look(self, shapes: np.ndarray, evidence: np.ndarray, at_seam: np.ndarray) -> np.ndarray:
         """All but the roofs that are plainly sound, which are most of a town, and outlines that will not be kept."""
-        sound = (np.array(self.classes) == GRADES[0]) & (class_probabilities(evidence, self.settings) >= SURE_INTACT)
-        plain = sound.any(1) & (mean_building(evidence) >= SURE_ROOF)
-        large = shapely.area(shapes) >= np.where(at_seam, 1, self.smallest_px)
-        return np.asarray(large & ~plain)
+        intact = class_probabilities(evidence, self.settings)[:, np.array(self.classes) == GRADES[0]]
+        sound, area = (intact >= SURE_INTACT).any(1), shapely.area(shapes)
+        worth = (area >= np.where(at_seam, 1, self.smallest_px)) & ~(sound & (mean_building(evidence) >= SURE_ROOF))
+        whole = np.flatnonzero(worth & ~at_seam)
+        # Smoothing will raise the realness, and the second look may find a ruin.
+        real = realness(shapes[whole], evidence[whole], self.settings) * SMOOTHING_GAIN
+        worth[whole] = self._likely(real, evidence[whole], (~sound & (area >= self.house_px))[whole])
+        return np.asarray(worth)
+
+    def _likely(self, real: np.ndarray, evidence: np.ndarray, ruin: np.ndarray) -> np.ndarray:
+        """Ruins have the most doubtful outlines, and are what the map is for."""
+        likely = (real >= self.settings.real) | (mean_building(evidence) >= np.where(ruin, LIKELY_RUIN, SURE_ROOF))
+        return np.asarray(likely & (presence(evidence) >= np.where(ruin, LEAST_RUIN, LEAST_ROOF)))
 
     def _finish(self, shapes: np.ndarray, evidence: np.ndarray) -> Objects:
         shapes, evidence = self.smoothed(shapes, evidence)
         real = realness(shapes, evidence, self.settings)
         fields = graded_fields(evidence, self.classes, self.settings)
         fields["confidence"] = (fields["confidence"] * real).round(3)
-        # Ruins have the most doubtful outlines, and are what the map is for.
         ruin = np.isin(fields["damage"], GRADES[2:]) & (shapely.area(shapes) >= self.house_px)
-        likely = (real >= self.settings.real) | (mean_building(evidence) >= np.where(ruin, LIKELY_RUIN, SURE_ROOF))
-        likely &= presence(evidence) >= np.where(ruin, LEAST_RUIN, LEAST_ROOF)
-        kept = likely if self.confidence is None else fields["confidence"] >= self.confidence
+        kept = self._likely(real, evidence, ruin) if self.confidence is None else fields["confidence"] >= self.confidence
         if not kept.any():
             return Objects()
         return Objects(shapes[kept], {name: values[kept] for name, values in fields.items()})

@@ -25,17 +25,37 @@ def lift_faint_cores(core: np.ndarray, faint: int, clear: int) -> np.ndarray:
     return cv2.add(core, lift.take(faint_labels.astype(np.intp)))
 
 
-def separate(building: np.ndarray, core: np.ndarray) -> np.ndarray:
+def separate(building: np.ndarray, core: np.ndarray, largest_annex: float) -> np.ndarray:
     """A mask in which each core has grown into its building, with a two-pixel gap wherever two meet."""
     seeds = cv2.morphologyEx(cv2.bitwise_and(core, building), cv2.MORPH_OPEN, SQUARE)
     labels = cv2.connectedComponents(seeds, connectivity=4)[1].astype(np.uint16)
     for step in range(GROWTH_PX):
         free = building & (labels == 0)
         cv2.copyTo(cv2.dilate(labels, CROSS if step % 2 else SQUARE), free, labels)
+    labels = _with_annexes(labels, largest_annex)
     territory = cv2.copyTo(labels, (labels > 0).view(np.uint8), cv2.dilate(labels, SQUARE))
     # Subtracting one wraps "no building" round to the largest number, so that erosion passes over it.
     uncontested = cv2.dilate(territory, SQUARE) - 1 == cv2.erode(territory - 1, SQUARE)
     return cv2.morphologyEx((uncontested & (labels > 0)).view(np.uint8), cv2.MORPH_OPEN, SQUARE)
+
+
+def _with_annexes(labels: np.ndarray, largest: float) -> np.ndarray:
+    """A porch or a stair tower is no building of its own. It joins the house with which it shares the longest wall."""
+    flat, pairs = labels.ravel(), []
+    for step in (1, labels.shape[1]):
+        one, other = flat[:-step], flat[step:]
+        wall = np.flatnonzero((one != other) & (one > 0) & (other > 0))
+        # The end of a row does not touch the start of the next.
+        wall = wall[(wall + step) % labels.shape[1] >= wall % labels.shape[1]]
+        pairs += [(one[wall], other[wall]), (other[wall], one[wall])]
+    parts, neighbours = np.concatenate(pairs, 1).astype(np.int64)
+    count = int(flat.max()) + 1
+    small = cv2.calcHist([labels], [0], None, [count], [0, count]).ravel() <= largest
+    walls, lengths = np.unique((parts * count + neighbours)[small[parts] & ~small[neighbours]], return_counts=True)
+    annexes, houses = np.divmod(walls[np.argsort(lengths, kind="stable")], count)
+    owners = np.arange(count, dtype=labels.dtype)
+    owners[annexes] = houses
+    return owners.take(labels)
 
 
 def trace(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -27,6 +27,10 @@
       <translation>从正上方拍摄的彩色影像。</translation>
     </message>
     <message>
+      <source>A flat field of rubble can be missed altogether, and a heap that spans several plots is not divided truly. Where footprints exist, grade those too.</source>
+      <translation>平坦的瓦砾场可能被完全漏检，跨越多个宅基地的废墟无法正确划分。如有建筑物轮廓数据，请同时对其评级。</translation>
+    </message>
+    <message>
       <source>A layer has coordinates that do not fit its CRS, {crs}. Set the right CRS on it.</source>
       <translation>有图层的坐标与其坐标系 {crs} 不符。请为它设置正确的坐标系。</translation>
     </message>
@@ -869,8 +873,8 @@ The assessed area shows which ground was looked at.</source>
       <translation>部分评估</translation>
     </message>
     <message>
-      <source>Paved yards, paddies, bridges, tents and greenhouses can be taken for buildings. Boulder fields, street markets, building sites and cluttered roofs can be taken for collapses.</source>
-      <translation>硬化院落、水田、桥梁、帐篷和温室可能被当作建筑物；乱石滩、露天集市、工地和堆满杂物的屋顶可能被当作倒塌。</translation>
+      <source>Paved yards, ponds, bridges, tents and greenhouses can be taken for buildings. Street markets, building sites and cluttered roofs can be taken for collapses.</source>
+      <translation>硬化院落、水塘、桥梁、帐篷和温室可能被当作建筑物；露天集市、工地和堆满杂物的屋顶可能被当作倒塌。</translation>
     </message>
     <message>
       <source>Petals in half of the rose</source>
@@ -1053,8 +1057,8 @@ The assessed area shows which ground was looked at.</source>
       <translation>破裂带包含的裂缝长度比例 (%)</translation>
     </message>
     <message>
-      <source>Sheds under about 15 m², dark grey roofs and roofs cut by the imagery's edge are often missed. Houses that share walls may be merged, and large or many-winged roofs split. A heap of rubble that spans several plots is not divided truly.</source>
-      <translation>小于约 15 m² 的棚屋、深灰色屋顶和被影像边缘截断的屋顶常被漏检。共用墙体的房屋可能被合并，大型或多翼的屋顶可能被拆分。跨越多个宅基地的废墟无法正确划分。</translation>
+      <source>Sheds under about 15 m², large flat grey roofs and roofs cut by the imagery's edge are often missed. Houses that share walls may be merged, and large or many-winged roofs split.</source>
+      <translation>小于约 15 m² 的棚屋、大面积灰色平屋顶和被影像边缘截断的屋顶常被漏检。共用墙体的房屋可能被合并，大型或多翼的屋顶可能被拆分。</translation>
     </message>
     <message>
       <source>Slight</source>

@@ -117,6 +117,16 @@ def test_a_faint_link_does_not_merge_two_clear_buildings():
     assert len(outlines_of(building, np.maximum(cores, link * 0.4))[0]) == 2
 
 
+def test_a_porch_joins_the_house_with_the_longer_wall_and_a_shed_stands_alone():
+    house, other = shapely.box(40, 40, 90, 100), shapely.box(100, 80, 150, 130)
+    porch, shed = shapely.box(90, 56, 110, 80), shapely.box(180, 180, 200, 200)
+    building, core = np.any([maps_of(shape) for shape in (house, other, porch, shed)], 0)
+    for block in (SIDE, 32):
+        found, _ = outlines_of(building, core, block)
+        assert len(found) == 3
+        assert best_overlaps(np.array([house | porch, other, shed]), found)[0].min() > 0.9
+
+
 def test_intact_must_be_likelier_than_all_damage_together():
     _, fields = outlines_of(*maps_of(shapely.box(40, 40, 90, 90)), grades=(100, 20, 75, 60))
     assert fields["damage"].tolist() == ["severe"]

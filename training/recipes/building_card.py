@@ -19,7 +19,7 @@ agreement with another model. Namie's outlines are model-labelled too.
 
 Thresholds and the calibration of `confidence` were fitted on the eastern tenth of the Ludian and Banepa training \
 data, which was held out. The evaluation data was never trained on, and no threshold was fitted to it, but its \
-scores are no blind test. About twenty candidates were scored on it, with a Ludian mAP50 from 0.43 upwards, and the \
+scores are no blind test. About twenty-five candidates were scored on it, with a Ludian mAP50 from 0.43 upwards, and the \
 design was chosen by those scores. Errors on it and on unlabelled scenes, among them Hatay and Yangbi, guided what \
 was drawn and which doubtful outlines are kept."""
 
@@ -45,11 +45,12 @@ LIMITS = [
     "It has seen real damage only on low-rise houses in western China. On the apartment blocks of Islahiye, by "
     "satellite, it misses many collapses and invents many. On a new event, review a sample and fine-tune.",
     "Neighbouring grades are often confused, most of all intact with slight and slight with severe.",
-    "Sheds under about 15 m², dark grey roofs and roofs cut by the imagery's edge are often missed. Houses that share "
-    "walls may be merged, and large or many-winged roofs split. "
-    "A heap of rubble that spans several plots is not divided truly.",
-    "Paved yards, paddies, bridges, tents and greenhouses can be taken for buildings. Boulder fields, street markets, "
-    "building sites and cluttered roofs can be taken for collapses.",
+    "Sheds under about 15 m², large flat grey roofs and roofs cut by the imagery's edge are often missed. Houses that "
+    "share walls may be merged, and large or many-winged roofs split.",
+    "A flat field of rubble can be missed altogether, and a heap that spans several plots is not divided truly. Where "
+    "footprints exist, grade those too.",
+    "Paved yards, ponds, bridges, tents and greenhouses can be taken for buildings. Street markets, building sites and "
+    "cluttered roofs can be taken for collapses.",
     "`confidence` was calibrated on Ludian and Banepa, and is too high on imagery unlike them.",
 ]
 

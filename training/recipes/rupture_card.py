@@ -50,7 +50,7 @@ LIMITS = [
 
 CARD = Card(
     name="ruptures",
-    version="1.0",
+    version="1.1",
     task=RUPTURES,
     architecture="cracknet",
     classes=["crack"],
