@@ -29,8 +29,9 @@ def parse() -> argparse.Namespace:
 def cells(run: Run | None) -> list[str]:
     if run is None:
         return [""] * 5
-    split = ", ".join(f"{run['seconds'].get(stage, 0):.1f}" for stage in STAGES)
-    return [f"{run['count']:,}", f"{run['wall']:.1f}", f"{run['cpu']:.1f}", split, f"{run['peak_mb']:,.0f}"]
+    split = ", ".join(f"{run['seconds'].get(stage, 0):.1f}" for stage in STAGES) if "seconds" in run else ""
+    count = f"{run['count']:,}" if "count" in run else ""
+    return [count, f"{run['wall']:.1f}", f"{run['cpu']:.1f}", split, f"{run['peak_mb']:,.0f}"]
 
 
 def main() -> None:

@@ -5,11 +5,12 @@ import json
 import shlex
 import subprocess
 import sys
-from collections.abc import Iterator
-from itertools import product
+from collections.abc import Iterable, Iterator
+from itertools import product, zip_longest
 from pathlib import Path
 from typing import Any
 
+import pyogrio.raw
 import torch
 
 from ..cards import bundled_models, read_card
@@ -19,10 +20,13 @@ from .inputs import PATCH, Inputs
 
 Run = dict[str, Any]
 Rows = Iterator[tuple[str, Run | None, str]]
+SUFFIXES = {"evaluate": ".html", "train": ".safetensors"}
+# Of training itself. The rest of its time is what the case shows.
+MINUTES = 0.1
 
 
 class Cases:
-    NAMES = ("peer", "cuda", "formats", "ruptures", "scale", "sparse", "qgis", "models")
+    NAMES = ("peer", "cuda", "formats", "ruptures", "scale", "sparse", "qgis", "others", "models")
 
     def __init__(self, arguments: argparse.Namespace, outputs: Path) -> None:
         self._arguments, self._outputs = arguments, outputs
@@ -75,12 +79,24 @@ class Cases:
             yield "through QGIS", None, "not measured: no --qgis-python"
             return
         small, large = self._inputs.town(1, 1), self._inputs.town(*self._arguments.qgis_patches)
-        command = [*shlex.split(self._arguments.qgis_python), "-m", f"{__package__}.in_qgis", sys.executable]
-        inside, ours = _last_line([*command, small, large]), self._run("buildings", large)
-        through, stall = inside["large"]["wall"], inside["large"]["stall"]
+        jobs = [("buildings", {"INPUT": ortho, "DEVICE": "cpu"}) for ortho in (small, small, large)]
+        (_, second, inside), ours = self._in_qgis(jobs), self._run("buildings", large)
+        through, stall = inside["wall"], inside["stall"]
         slower = f"{through:.1f} s through QGIS, {through / ours['wall'] - 1:+.0%} (target: +10% at most)"
         yield "many buildings", ours, f"{slower}; the main thread stalls for {stall:.2f} s at most"
-        yield "1 Mpx, again in the same QGIS", None, f"{inside['second']['wall']:.2f} s in all (target: under 1 s)"
+        yield "1 Mpx, again in the same QGIS", None, f"{second['wall']:.2f} s in all (target: under 1 s)"
+
+    def others(self) -> Rows:
+        """The engine's other commands, on the buildings that were mapped in a small town and in a large one."""
+        jobs = [job for patches in (1, 8) for job in self._other_jobs(self._inputs.town(patches, patches))]
+        # Each is run once before, to start the engine and import what it needs.
+        inside = self._in_qgis([job[1:3] for job in jobs[:3] + jobs])[3:] if self._arguments.qgis_python else []
+        for (title, name, _, arguments), through in zip_longest(jobs, inside):
+            output = self._outputs / f"ours{SUFFIXES.get(name, '.gpkg')}"
+            output.unlink(missing_ok=True)
+            ours = _measured(name, *arguments, "-o", output)
+            against = through and f"{through['wall']:.1f} s through QGIS, which stalls for {through['stall']:.2f} s"
+            yield title, ours, against or "not compared: no --qgis-python"
 
     def models(self) -> Rows:
         orthos = {BUILDINGS: "footprints/banepa.tif", RUPTURES: "rupture/outcrop.tif"}
@@ -88,6 +104,30 @@ class Cases:
             task = read_card(path).task
             ours = self._run(task, self._arguments.data / orthos[task], f"--model={name}")
             yield f"{name}, {orthos[task]}", ours, f"a file of {path.stat().st_size / 1e6:.1f} MB"
+
+    def _other_jobs(self, ortho: Path) -> list[tuple[str, str, dict[str, object], list[object]]]:
+        """Each with its title, its name, its parameters in QGIS, and its arguments on the command line."""
+        found, surer = self._outputs / f"{ortho.stem}.gpkg", self._outputs / f"{ortho.stem}_sure.gpkg"
+        count = _measured("buildings", ortho, "-o", found)["count"]
+        _measured("buildings", ortho, "-o", surer, "--confidence=0.3")
+        # A result counts as labels only once it is reviewed, unless it is a plain layer of grades.
+        labels = self._outputs / f"{ortho.stem}_labels.gpkg"
+        meta, _, shapes, fields = pyogrio.raw.read(found, BUILDINGS, columns=["damage"])
+        pyogrio.raw.write(labels, shapes, fields, ["damage"], geometry_type="Polygon", crs=meta["crs"])
+        jobs = {
+            "grade": ({"INPUT": ortho, "FOOTPRINTS": labels}, [ortho, labels]),
+            "evaluate": ({"INPUT": surer, "REFERENCE": labels}, [surer, labels]),
+            "train": ({"INPUT": ortho, "LABELS": labels, "MINUTES": MINUTES}, [ortho, labels, "--minutes", MINUTES]),
+        }
+        return [(f"{name}, {count:,} buildings", name, *job) for name, job in jobs.items()]
+
+    def _in_qgis(self, jobs: Iterable[tuple[str, dict[str, object]]]) -> list[Run]:
+        command = [*shlex.split(self._arguments.qgis_python), "-m", f"{__package__}.in_qgis", sys.executable]
+        jobs = [
+            (name, parameters | {"OUTPUT": self._outputs / f"{name}_{number}{SUFFIXES.get(name, '.gpkg')}"})
+            for number, (name, parameters) in enumerate(jobs)
+        ]
+        return _last_line([*command, json.dumps(jobs, default=str)])
 
     def _format(self, task: str, compression: str, layout: str, rows: int | None = None) -> tuple[str, Run, str]:
         ortho = self._inputs.fine(compression, layout)
@@ -102,15 +142,18 @@ class Cases:
     def _run(self, task: str, ortho: Path, *options: object) -> Run:
         output = self._outputs / "ours.gpkg"
         output.unlink(missing_ok=True)
-        command = [sys.executable, "-P", "-m", f"{__package__}.measure", task, ortho, "-o", output, "--device=cpu"]
-        return _last_line([*command, *options])
+        return _measured(task, ortho, "-o", output, "--device=cpu", *options)
 
     def _peer(self, ortho: Path, device: str) -> float | None:
         script, python = self._arguments.peer, self._arguments.peer_python
         return script and yardsticks.peer(python, script, ortho, self._outputs / "peer.gpkg", device)
 
 
-def _last_line(command: list[Any]) -> Run:
+def _measured(*arguments: object) -> Run:
+    return _last_line([sys.executable, "-P", "-m", f"{__package__}.measure", *arguments])
+
+
+def _last_line(command: list[Any]) -> Any:
     printed = subprocess.run([*map(str, command)], check=True, stdout=subprocess.PIPE, text=True).stdout
     return json.loads(printed.splitlines()[-1])
 

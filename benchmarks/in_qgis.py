@@ -1,4 +1,4 @@
-"""Runs inside QGIS's Python: a small job to warm the engine, the same again, and a large one, as the toolbox would."""
+"""Runs inside QGIS's Python: a JSON list of algorithms with their parameters, each as the toolbox would run it."""
 
 import gc
 import json
@@ -14,7 +14,6 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProject,
-    QgsRasterLayer,
 )
 from qgis.PyQt.QtCore import QEvent, QEventLoop, QTimer
 
@@ -22,12 +21,11 @@ from .. import classFactory
 from ..processing.environment import record_engine
 
 
-def timed_run(ortho: str, output: Path) -> dict[str, float]:
+def timed_run(name: str, parameters: dict[str, object]) -> dict[str, float]:
     """Seconds for the run, and the longest that the main thread went without handling events."""
-    algorithm = QgsApplication.processingRegistry().createAlgorithmById("aftermap:buildings")
+    algorithm = QgsApplication.processingRegistry().createAlgorithmById(f"aftermap:{name}")
     context, feedback = QgsProcessingContext(), QgsProcessingFeedback()
     context.setProject(QgsProject.instance())
-    parameters = {"INPUT": QgsRasterLayer(ortho, "ortho"), "OUTPUT": str(output), "DEVICE": "cpu"}
     ticks, succeeded = [time.perf_counter()], []
     loop, timer = QEventLoop(), QTimer()
     timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
@@ -42,12 +40,11 @@ def timed_run(ortho: str, output: Path) -> dict[str, float]:
     return {"wall": ticks[-1] - ticks[0], "stall": max(ticks[i + 1] - ticks[i] for i in range(len(ticks) - 1))}
 
 
-def measure(folder: str, engine_python: str, small: str, large: str) -> None:
+def measure(engine_python: str, jobs: str) -> None:
     record_engine(Path(engine_python))
     plugin = classFactory(None)
     plugin.initProcessing()
-    runs = {"first": small, "second": small, "large": large}
-    print(json.dumps({name: timed_run(ortho, Path(folder, f"{name}.gpkg")) for name, ortho in runs.items()}))
+    print(json.dumps([timed_run(*job) for job in json.loads(jobs)]))
     plugin.unload()
 
 
@@ -56,7 +53,7 @@ if __name__ == "__main__":
         os.environ.update(AFTERMAP_HOME=home, QT_QPA_PLATFORM="offscreen")
         application = QgsApplication([], False, home)
         application.initQgis()
-        measure(home, *sys.argv[1:])
+        measure(*sys.argv[1:])
         # QGIS's objects have to go before the application does.
         application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         gc.collect()

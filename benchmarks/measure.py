@@ -11,6 +11,13 @@ from ..cli.commands import parse
 from ..cli.process import prepare_process
 from ..engine.feedback import Feedback
 
+MAPPING = ("engine.pipeline", "engine.mosaic")
+IMPORTS = {
+    "grade": (*MAPPING, "engine.footprints"),
+    "evaluate": ("training.evaluation", "training.pages.evaluation"),
+    "train": (*MAPPING, "training.tuning.runs"),
+}
+
 
 def peak_megabytes() -> float:
     """Linux's getrusage would count the parent's memory too."""
@@ -21,8 +28,8 @@ def peak_megabytes() -> float:
 
 if __name__ == "__main__":
     prepare_process()
-    for module in ("pipeline", "mosaic"):
-        import_module(f"..engine.{module}", __package__)
+    for module in IMPORTS.get(sys.argv[1], MAPPING):
+        import_module(f"..{module}", __package__)
     arguments = parse(sys.argv[1:])
     start, cpu = time.perf_counter(), time.process_time()
     result = arguments.run(arguments, Feedback())

@@ -119,7 +119,9 @@ class Buildings:
         fields = graded_fields(evidence, self.classes, self.settings)
         fields["confidence"] = (fields["confidence"] * real).round(3)
         ruin = np.isin(fields["damage"], GRADES[2:]) & (shapely.area(shapes) >= self.house_px)
-        kept = self._likely(real, evidence, ruin) if self.confidence is None else fields["confidence"] >= self.confidence
+        kept = (
+            self._likely(real, evidence, ruin) if self.confidence is None else fields["confidence"] >= self.confidence
+        )
         if not kept.any():
             return Objects()
         return Objects(shapes[kept], {name: values[kept] for name, values in fields.items()})

@@ -559,6 +559,10 @@ For a computer without a network, write an offline bundle on a computer of the s
       <translation>模型识别的是深色的张开裂缝。没有阴影的陡坎、挤压鼓包、破碎带，以及植被、水面或浓重阴影下的裂缝会漏检，因此图上空白并不说明地面没有破裂。</translation>
     </message>
     <message>
+      <source>It has seen real damage only on low-rise houses in western China. On a new event, review a sample and fine-tune.</source>
+      <translation>模型见过的真实震害仅限于中国西部的低层房屋。用于新的地震时，请抽样复核并微调。</translation>
+    </message>
+    <message>
       <source>It has seen real damage only on low-rise houses in western China. On the apartment blocks of Islahiye, by satellite, it misses many collapses and invents many. On a new event, review a sample and fine-tune.</source>
       <translation>模型见过的真实震害仅限于中国西部的低层房屋。在伊斯拉希耶公寓楼的卫星影像上，倒塌的漏检和误检都很多。用于新的地震时，请抽样复核并微调。</translation>
     </message>
@@ -569,6 +573,10 @@ For a computer without a network, write an offline bundle on a computer of the s
     <message>
       <source>It is real, and its grade is right.</source>
       <translation>该对象存在，且等级正确。</translation>
+    </message>
+    <message>
+      <source>It was trained on crops about 50 m wide, so larger buildings may be missed or split.</source>
+      <translation>训练样本宽约 50 米，更大的建筑物可能被漏检或拆分。</translation>
     </message>
     <message>
       <source>Its limits are not known here. Give the model's file to the report to list them.</source>
