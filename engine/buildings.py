@@ -24,7 +24,10 @@ SURE_ROOF, LIKELY_RUIN = 0.85, 0.6
 # An outline is left out if the second look finds a building there less likely than this.
 LEAST_ROOF, LEAST_RUIN = 0.2, 0.1
 SURE_INTACT = 0.85
-SMOOTHING_GAIN = 2.0
+# Half the usual realness is enough for an outline in which the second look is this sure of a building.
+CONFIRMED = 0.95
+# What smoothing and that confirmation may add to the realness of a rough outline, as a factor.
+POSSIBLE_GAIN = 3.0
 # Outlines need less of the halo than the network does.
 MASK_MARGIN = 96
 
@@ -103,13 +106,14 @@ class Buildings:
         sound, area = (intact >= SURE_INTACT).any(1), shapely.area(shapes)
         worth = (area >= np.where(at_seam, 1, self.smallest_px)) & ~(sound & (mean_building(evidence) >= SURE_ROOF))
         whole = np.flatnonzero(worth & ~at_seam)
-        # Smoothing will raise the realness, and the second look may find a ruin.
-        real = realness(shapes[whole], evidence[whole], self.settings) * SMOOTHING_GAIN
+        # Any roof that is not sound may turn out to be a ruin.
+        real = realness(shapes[whole], evidence[whole], self.settings) * POSSIBLE_GAIN
         worth[whole] = self._likely(real, evidence[whole], (~sound & (area >= self.house_px))[whole])
         return np.asarray(worth)
 
     def _likely(self, real: np.ndarray, evidence: np.ndarray, ruin: np.ndarray) -> np.ndarray:
         """Ruins have the most doubtful outlines, and are what the map is for."""
+        real = real * np.where(presence(evidence, 0) >= CONFIRMED, 2, 1)
         likely = (real >= self.settings.real) | (mean_building(evidence) >= np.where(ruin, LIKELY_RUIN, SURE_ROOF))
         return np.asarray(likely & (presence(evidence) >= np.where(ruin, LEAST_RUIN, LEAST_ROOF)))
 

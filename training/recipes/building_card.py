@@ -19,9 +19,9 @@ agreement with another model. Namie's outlines are model-labelled too.
 
 Thresholds and the calibration of `confidence` were fitted on the eastern tenth of the Ludian and Banepa training \
 data, which was held out. The evaluation data was never trained on, and no threshold was fitted to it, but its \
-scores are no blind test. About twenty-five candidates were scored on it, with a Ludian mAP50 from 0.43 upwards, and the \
-design was chosen by those scores. Errors on it and on unlabelled scenes, among them Hatay and Yangbi, guided what \
-was drawn and which doubtful outlines are kept."""
+scores are no blind test. About twenty-five candidates were scored on it, with a Ludian mAP50 from 0.43 upwards, and \
+the design was chosen by those scores. Errors on it and on unlabelled scenes, among them Hatay and Yangbi, guided \
+what was drawn and which doubtful outlines are kept."""
 
 CREDITS = [
     "Ludian and Yushu: Ci, Liu and Wang 2019, Remote Sensing 11(23), 2858, through city292/build_assessment. "
