@@ -881,8 +881,8 @@ The assessed area shows which ground was looked at.</source>
       <translation>部分评估</translation>
     </message>
     <message>
-      <source>Paved yards, ponds, bridges, tents and greenhouses can be taken for buildings. Street markets, building sites and cluttered roofs can be taken for collapses.</source>
-      <translation>硬化院落、水塘、桥梁、帐篷和温室可能被当作建筑物；露天集市、工地和堆满杂物的屋顶可能被当作倒塌。</translation>
+      <source>Paved yards, paddies, ponds, bridges, tents and greenhouses can be taken for buildings. Street markets, building sites, cluttered roofs and intricate roofs in satellite imagery can be taken for collapses.</source>
+      <translation>硬化院落、水田、水塘、桥梁、帐篷和温室可能被当作建筑物；露天集市、工地、堆满杂物的屋顶以及卫星影像中形状复杂的屋顶可能被当作倒塌。</translation>
     </message>
     <message>
       <source>Petals in half of the rose</source>

@@ -49,8 +49,8 @@ LIMITS = [
     "share walls may be merged, and large or many-winged roofs split.",
     "A flat field of rubble can be missed altogether, and a heap that spans several plots is not divided truly. Where "
     "footprints exist, grade those too.",
-    "Paved yards, ponds, bridges, tents and greenhouses can be taken for buildings. Street markets, building sites and "
-    "cluttered roofs can be taken for collapses.",
+    "Paved yards, paddies, ponds, bridges, tents and greenhouses can be taken for buildings. Street markets, building "
+    "sites, cluttered roofs and intricate roofs in satellite imagery can be taken for collapses.",
     "`confidence` was calibrated on Ludian and Banepa, and is too high on imagery unlike them.",
 ]
 
