@@ -107,16 +107,15 @@ class Cases:
 
     def _other_jobs(self, ortho: Path) -> list[tuple[str, str, dict[str, object], list[object]]]:
         """Each with its title, its name, its parameters in QGIS, and its arguments on the command line."""
-        found, surer = self._outputs / f"{ortho.stem}.gpkg", self._outputs / f"{ortho.stem}_sure.gpkg"
+        found = self._outputs / f"{ortho.stem}.gpkg"
         count = _measured("buildings", ortho, "-o", found)["count"]
-        _measured("buildings", ortho, "-o", surer, "--confidence=0.3")
         # A result counts as labels only once it is reviewed, unless it is a plain layer of grades.
         labels = self._outputs / f"{ortho.stem}_labels.gpkg"
         meta, _, shapes, fields = pyogrio.raw.read(found, BUILDINGS, columns=["damage"])
         pyogrio.raw.write(labels, shapes, fields, ["damage"], geometry_type="Polygon", crs=meta["crs"])
         jobs = {
             "grade": ({"INPUT": ortho, "FOOTPRINTS": labels}, [ortho, labels]),
-            "evaluate": ({"INPUT": surer, "REFERENCE": labels}, [surer, labels]),
+            "evaluate": ({"INPUT": found, "REFERENCE": labels}, [found, labels]),
             "train": ({"INPUT": ortho, "LABELS": labels, "MINUTES": MINUTES}, [ortho, labels, "--minutes", MINUTES]),
         }
         return [(f"{name}, {count:,} buildings", name, *job) for name, job in jobs.items()]

@@ -24,10 +24,10 @@ SURE_ROOF, LIKELY_RUIN = 0.85, 0.6
 # An outline is left out if the second look finds a building there less likely than this.
 LEAST_ROOF, LEAST_RUIN = 0.2, 0.1
 SURE_INTACT = 0.85
-# Half the usual realness is enough for an outline in which the second look is this sure of a building.
-CONFIRMED = 0.95
+# Where the second look is this sure of a building, the outline's realness counts double.
+CONFIRMED, CONFIRMED_GAIN = 0.95, 2.0
 # What smoothing and that confirmation may add to the realness of a rough outline, as a factor.
-POSSIBLE_GAIN = 3.0
+POSSIBLE_GAIN = 1.5 * CONFIRMED_GAIN
 # Outlines need less of the halo than the network does.
 MASK_MARGIN = 96
 
@@ -113,7 +113,7 @@ class Buildings:
 
     def _likely(self, real: np.ndarray, evidence: np.ndarray, ruin: np.ndarray) -> np.ndarray:
         """Ruins have the most doubtful outlines, and are what the map is for."""
-        real = real * np.where(presence(evidence, 0) >= CONFIRMED, 2, 1)
+        real = real * np.where(presence(evidence, 0) >= CONFIRMED, CONFIRMED_GAIN, 1)
         likely = (real >= self.settings.real) | (mean_building(evidence) >= np.where(ruin, LIKELY_RUIN, SURE_ROOF))
         return np.asarray(likely & (presence(evidence) >= np.where(ruin, LEAST_RUIN, LEAST_ROOF)))
 

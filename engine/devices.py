@@ -1,7 +1,6 @@
 """Runs a network on the CPU, a CUDA card or Apple's MPS, each in its fastest precision."""
 
 import copy
-import hashlib
 import os
 import shutil
 import threading
@@ -88,10 +87,7 @@ class Predictor:
 
     @cached_property
     def digest(self) -> str:
-        digest = hashlib.sha256(repr(self.card).encode())
-        for tensor in self.model.network.state_dict().values():
-            digest.update(tensor.contiguous().numpy().data)
-        return digest.hexdigest()
+        return self.model.digest()
 
     def __call__(self, pixels: np.ndarray) -> tuple[np.ndarray, ...]:
         return self._run([pixels])[0] if self.device.type == "cpu" else self.batched(pixels)

@@ -1,5 +1,6 @@
 """Builds networks from cards, and reads and writes model files. Loading one never runs code."""
 
+import hashlib
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -37,6 +38,13 @@ DRAWS = (Tensor.uniform_, Tensor.normal_, Tensor.erfinv_, Tensor.mul_, Tensor.ad
 class Model:
     card: Card
     network: Network
+
+    def digest(self) -> str:
+        """Tells this card and these weights from any others."""
+        digest = hashlib.sha256(repr(self.card).encode())
+        for tensor in self.network.state_dict().values():
+            digest.update(tensor.contiguous().numpy().data)
+        return digest.hexdigest()
 
 
 class _Uninitialised(TorchFunctionMode):

@@ -167,9 +167,9 @@ def _caution(labels: Labels) -> float:
 
 def _checkpoint_of(start: Start, labelled: LabelledTiles) -> Path:
     """Named after the model, imagery and labels, so that no other run resumes it."""
-    labels, parent = labelled.labels, start.parent.network.state_dict() if start.parent else {}
-    digest = hashlib.sha256(f"{start.model.card}{labels.kinds.tolist()}".encode())
+    labels, parent = labelled.labels, start.parent and start.parent.digest()
+    digest = hashlib.sha256(f"{start.model.card}{parent}{labels.kinds.tolist()}".encode())
     digest.update(b"".join(shapely.to_wkb([*labels.shapes, labels.complete])))
-    for values in [tensor.numpy() for tensor in parent.values()] + [tile.pixels[::8, ::8] for tile in labelled.tiles]:
-        digest.update(values.tobytes())
+    for tile in labelled.tiles:
+        digest.update(tile.pixels[::8, ::8].tobytes())
     return user_cache_path("aftermap", appauthor=False) / "training" / f"{digest.hexdigest()[:24]}.checkpoint"
