@@ -27,6 +27,8 @@ class Source:
     # Its shares of the inspector's close-ups: of those of buildings, and of those of ground.
     close_ups: float = 0
     as_ground: float = 0
+    # How many scenes of fallen blocks are drawn on it.
+    under_ruins: int = 0
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from aftermap.engine.buildings import Buildings
 from aftermap.engine.grid import Window, outline
 from aftermap.engine.ground import moved
 from aftermap.engine.tasks import Tile
+from aftermap.training.village.fallen_blocks import with_fallen_blocks
 from aftermap.training.village.scenes import Village, random_village
 
 SHARED = Path(__file__).parents[3] / "shared" / "data"
@@ -140,6 +141,17 @@ def test_a_warehouse_longer_than_a_block_is_one_building(tmp_path):
     roof = moved(outline(scene.objects > 0, Window(0, 0, *scene.objects.shape)), PLACE)
     (found,) = layer.geometries[shapely.intersects(layer.geometries, roof.buffer(-1))]
     assert found.intersection(roof).area / found.union(roof).area > 0.93
+
+
+def test_the_rubble_of_fallen_blocks_is_found_collapsed(tmp_path):
+    rng = np.random.default_rng(11)
+    scene = with_fallen_blocks(Village(rng, 160, 0.1).survey(), rng, 0.1, [])
+    layer, _ = mapped(write(tmp_path / "ruins.tif", scene.pixels.transpose(2, 0, 1)), tmp_path / "out.gpkg")
+    whole = Window(0, 0, *scene.objects.shape)
+    heaps = moved(np.array([outline(scene.objects == number, whole) for number in range(1, len(scene.classes))]), PLACE)
+    found = shapely.union_all(layer.geometries[layer.fields["damage"] == "collapsed"])
+    assert len(heaps) >= 8
+    assert (shapely.area(shapely.intersection(heaps, found)) > shapely.area(heaps) / 2).mean() >= 0.85
 
 
 @pytest.fixture(params=["generated", "ludian"])

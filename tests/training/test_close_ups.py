@@ -11,6 +11,7 @@ from aftermap.training.building_mix import Source
 from aftermap.training.close_ups import CloseUpMix, close_up_loss, subjects_of
 from aftermap.training.loop import Plan, fit
 from aftermap.training.surveys import UNGRADED, Survey
+from aftermap.training.village.fallen_blocks import with_fallen_blocks
 from aftermap.training.village.scenes import damaged_town
 
 
@@ -67,3 +68,14 @@ def test_drawn_debris_stays_off_the_neighbours_roofs(street):
     assert changed[grades == 3].mean() > 0.5
     assert (grades == 0).any()
     assert not changed[grades == 0].any()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_fallen_block_is_labelled_collapsed_and_buries_a_house_whole_or_not_at_all(street, seed):
+    ruined = with_fallen_blocks(street, np.random.default_rng(seed), 0.2, [])
+    changed, heaps = (ruined.pixels != street.pixels).any(2), ruined.objects >= len(street.classes)
+    assert heaps.any() and changed[heaps].mean() > 0.99
+    assert set(ruined.classes[len(street.classes) :]) == {3}
+    for number in range(1, len(street.classes)):
+        roof = street.objects == number
+        assert heaps[roof].all() or ((ruined.objects[roof] == number).all() and not changed[roof].any())

@@ -7,7 +7,8 @@ from .common import GROUND_CREDIT
 TRAINING = """\
 Two networks with ImageNet encoders. A MobileNetV4 under a small feature pyramid draws the outlines and gives a first \
 grade. It was trained on about 255,000 crops, in nearly three hours of one CPU core. A ConvNeXt then takes a second \
-look at doubtful buildings. It was trained on 240,000 close-ups, in 40 minutes.
+look at doubtful buildings. It was trained on 240,000 close-ups, in 40 minutes. Last, the layers that draw the \
+outlines learned from 11,000 more crops, some with fallen blocks of flats drawn on them.
 
 Real damage came from two earthquakes, Ludian 2014 and Yushu 2010. Three undamaged towns taught outlines, and were \
 shown again with damage drawn on their roofs. Generated scenes added large roofs, roads, car parks, fields, tents, \
@@ -19,7 +20,7 @@ agreement with another model. Namie's outlines are model-labelled too.
 
 Thresholds and the calibration of `confidence` were fitted on the eastern tenth of the Ludian and Banepa training \
 data, which was held out. The evaluation data was never trained on, and no threshold was fitted to it, but its \
-scores are no blind test. About twenty-five candidates were scored on it, with a Ludian mAP50 from 0.43 upwards, and \
+scores are no blind test. About thirty candidates were scored on it, with a Ludian mAP50 from 0.43 upwards, and \
 the design was chosen by those scores. Errors on it and on unlabelled scenes, among them Hatay and Yangbi, guided \
 what was drawn and which doubtful outlines are kept."""
 
@@ -56,7 +57,7 @@ LIMITS = [
 
 CARD = Card(
     name="buildings",
-    version="1.1",
+    version="1.2",
     task=BUILDINGS,
     architecture="roofnet",
     classes=list(GRADES),

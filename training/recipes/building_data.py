@@ -13,6 +13,7 @@ from ..labels.layers import read_surveys
 from ..labels.rules import LabelOptions
 from ..surveys import Survey, bare
 from ..village.canvas import Canvas
+from ..village.fallen_blocks import with_fallen_blocks
 from ..village.scenes import damaged_town, random_village
 from ..village.wilds import strew
 
@@ -26,6 +27,7 @@ VILLAGE_SIDE_M = 120
 DAMAGED_COPIES = 2
 NAMIE_QUARTERS = 30
 WILDERNESSES, WILDERNESS_PX = 70, 700
+RUINED_QUARTER_PX = 900
 GROUND_WITH_ROOFS = ("boruszyn_00", "boruszyn_06", "boruszyn_07", "boruszyn_08", "boruszyn_10", "boruszyn_11")
 WHOLE_FILE_PX = 65536
 UNDAMAGED = LabelOptions(complete=True, mapping="*=intact")
@@ -58,7 +60,7 @@ def training_mix(folder: Path, surveys: Surveys, with_yushu: bool = True) -> Bui
     zanzibar = _whole(folder / "footprints/zanzibar.geojson", PIXEL_M, UNDAMAGED)
     namie, agreed = _namie(folder, "namie", DRAWN_M), _namie(folder, "namie_agreed", PIXEL_M)
     ludian, yushu = _trained(surveys.ludian), _trained(surveys.yushu)
-    rubble = _rubble(ludian) + (_rubble(yushu) if with_yushu else [])
+    rubble = _real_rubble(surveys, with_yushu)
 
     def damaged(towns: list[Survey]) -> list[Survey]:
         return [damaged_town(town, rng, DRAWN_M, rubble).halved() for town in towns * DAMAGED_COPIES]
@@ -71,14 +73,14 @@ def training_mix(folder: Path, surveys: Surveys, with_yushu: bool = True) -> Bui
     quarters = [agreed[rng.integers(len(agreed))].crop(rng, 1200, 2) for _ in range(NAMIE_QUARTERS)]
     fields = [bare(cv2.resize(image, None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA)) for image in ground]
     others = [
-        Source([_trained(surveys.banepa)], 2.2, (0.55, 1.5), close_ups=5, as_ground=0.5),
+        Source([_trained(surveys.banepa)], 2.2, (0.55, 1.5), close_ups=5, as_ground=0.5, under_ruins=40),
         Source([_trained(town) for town in damaged([banepa])], 3, (0.6, 1.5), close_ups=9),
-        Source([zanzibar], 1.2, (0.45, 1.4), close_ups=1.5, as_ground=1),
+        Source([zanzibar], 1.2, (0.45, 1.4), close_ups=1.5, as_ground=1, under_ruins=40),
         Source([town.halved() for town in namie], 1, (0.45, 1.5), close_ups=1, as_ground=1),
-        Source(agreed, 3.5, (0.45, 1.4), close_ups=3, as_ground=3),
+        Source(agreed, 3.5, (0.45, 1.4), close_ups=3, as_ground=3, under_ruins=80),
         Source(damaged(namie + quarters), 3, (0.55, 1.4), close_ups=8),
         Source(fields, 1.5, (0.4, 1.3), as_ground=2),
-        Source([_wilderness(ground, rng) for _ in range(WILDERNESSES)], 1.5, (0.7, 1.5), as_ground=2.5),
+        Source([_wilderness(ground, rng) for _ in range(WILDERNESSES)], 1.5, (0.7, 1.5), as_ground=2.5, under_ruins=40),
         Source(villages, 3.5, (0.7, 1.6), close_ups=4, as_ground=2),
     ]
     others = [replace(source, intact_taught=INTACT_TAUGHT) for source in others]
@@ -96,6 +98,16 @@ def training_mix(folder: Path, surveys: Surveys, with_yushu: bool = True) -> Bui
     return BuildingMix(earthquakes + others, backdrops=others)
 
 
+def with_ruins(mix: BuildingMix, surveys: Surveys, with_yushu: bool = True) -> BuildingMix:
+    """The mix, and fallen blocks on its towns and its stony ground."""
+    rng, rubble = np.random.default_rng(2), _real_rubble(surveys, with_yushu)
+    places = [one.surveys[rng.integers(len(one.surveys))] for one in mix.sources for _ in range(one.under_ruins)]
+    quarters = (place.crop(rng, RUINED_QUARTER_PX, PIXEL_M / DRAWN_M) for place in places)
+    ruined = [with_fallen_blocks(quarter, rng, DRAWN_M, rubble).halved() for quarter in quarters]
+    ruins = Source(ruined, 12, (0.6, 1.7), intact_taught=INTACT_TAUGHT)
+    return BuildingMix([*mix.sources, ruins], [*mix.backdrops, replace(ruins, share=6)])
+
+
 def _whole(labels: Path, pixel_m: float, options: LabelOptions) -> Survey:
     (survey,) = read_surveys(str(labels.with_suffix(".tif")), str(labels), pixel_m, options, side=WHOLE_FILE_PX)
     return survey
@@ -108,6 +120,10 @@ def _border(survey: Survey) -> int:
 
 def _trained(survey: Survey) -> Survey:
     return survey.within(np.arange(survey.valid.shape[1]) < _border(survey))
+
+
+def _real_rubble(surveys: Surveys, with_yushu: bool) -> list[np.ndarray]:
+    return _rubble(_trained(surveys.ludian)) + (_rubble(_trained(surveys.yushu)) if with_yushu else [])
 
 
 def _rubble(survey: Survey) -> list[np.ndarray]:

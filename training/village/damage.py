@@ -22,16 +22,16 @@ def damage(canvas: Canvas, view: np.ndarray, roof: np.ndarray, grade: str) -> No
     elif grade == "severe" and rng.random() < 0.35:
         _strip(canvas, view, roof, _patches(canvas, roof, rng.uniform(0.3, 0.55)))
     elif grade == "severe":
-        _heap(canvas, view, roof, _one_side(canvas, roof, rng.uniform(0.18, 0.45)))
+        _heap(canvas, view, roof, one_side(canvas, roof, rng.uniform(0.18, 0.45)))
     elif roof.sum() > canvas.px(PANCAKE_FROM_M) ** 2 and rng.random() < 0.35:
         _pancake(canvas, view, roof)
     elif rng.random() < 0.25:
         _cave_in(canvas, view, roof)
     else:
         before = view.copy()
-        _heap(canvas, view, roof, _one_side(canvas, roof, min(1, rng.uniform(0.7, 1.4))))
+        _heap(canvas, view, roof, one_side(canvas, roof, min(1, rng.uniform(0.7, 1.4))))
         for _ in range(rng.integers(5)):
-            _drop_slab(canvas, view, before, roof, rng.uniform(0.03, 0.13))
+            drop_slab(canvas, view, before, roof, rng.uniform(0.03, 0.13))
 
 
 def _lowest(field: np.ndarray, roof: np.ndarray, share: float) -> np.ndarray:
@@ -46,13 +46,13 @@ def _patches(canvas: Canvas, roof: np.ndarray, share: float) -> np.ndarray:
     return _lowest(field, roof, share)
 
 
-def _along(canvas: Canvas, shape: tuple[int, ...], angle: float) -> np.ndarray:
+def along(canvas: Canvas, shape: tuple[int, ...], angle: float) -> np.ndarray:
     y, x = np.indices(shape, np.float32) * canvas.pixel_m
     return x * np.cos(angle) + y * np.sin(angle)
 
 
-def _one_side(canvas: Canvas, roof: np.ndarray, share: float) -> np.ndarray:
-    field = _along(canvas, roof.shape, canvas.rng.uniform(0, 2 * np.pi)) + canvas.noise(roof.shape, 3)
+def one_side(canvas: Canvas, roof: np.ndarray, share: float) -> np.ndarray:
+    field = along(canvas, roof.shape, canvas.rng.uniform(0, 2 * np.pi)) + canvas.noise(roof.shape, 3)
     return _lowest(field, roof, share)
 
 
@@ -60,8 +60,8 @@ def _strip(canvas: Canvas, view: np.ndarray, roof: np.ndarray, bare: np.ndarray)
     """Fallen tiles show the rafters and the dark below."""
     rng = canvas.rng
     angle = np.radians(cv2.minAreaRect(cv2.findNonZero(roof.view(np.uint8)))[2]) + rng.integers(2) * np.pi / 2
-    rafters = _along(canvas, roof.shape, angle) / rng.uniform(0.2, 0.7) % 1 < rng.uniform(0.25, 0.6)
-    purlins = _along(canvas, roof.shape, angle + np.pi / 2) / rng.uniform(1, 2.5) % 1 < 0.1
+    rafters = along(canvas, roof.shape, angle) / rng.uniform(0.2, 0.7) % 1 < rng.uniform(0.25, 0.6)
+    purlins = along(canvas, roof.shape, angle + np.pi / 2) / rng.uniform(1, 2.5) % 1 < 0.1
     timber = canvas.colour(TIMBER)
     paint = np.where((rafters | purlins)[..., None], timber, timber * rng.uniform(0.1, 0.75))
     paint = cv2.GaussianBlur(
@@ -69,7 +69,7 @@ def _strip(canvas: Canvas, view: np.ndarray, roof: np.ndarray, bare: np.ndarray)
     )
     blend(view, paint, cv2.blur(bare * rng.uniform(0.7, 1), (3, 3)))
     edge = cv2.morphologyEx(bare.view(np.uint8), cv2.MORPH_GRADIENT, np.ones((canvas.px(0.5),) * 2)) > 0
-    _scatter(canvas, view, edge, [view[roof].mean(0), canvas.colour(DUST)], size=0.1, cover=rng.random() ** 2 * 0.25)
+    scatter(canvas, view, edge, [view[roof].mean(0), canvas.colour(DUST)], size=0.1, cover=rng.random() ** 2 * 0.25)
 
 
 def _heap(canvas: Canvas, view: np.ndarray, roof: np.ndarray, fallen: np.ndarray) -> None:
@@ -77,7 +77,7 @@ def _heap(canvas: Canvas, view: np.ndarray, roof: np.ndarray, fallen: np.ndarray
     distance = cv2.distanceTransform((~fallen).view(np.uint8), cv2.DIST_L2, 3) * canvas.pixel_m
     spill = (rng.uniform(0.3, 1.8) + 0.6 * canvas.noise(roof.shape, 3) - distance).clip(0, 1) * ~roof
     if canvas.rubble and rng.random() < 0.55:
-        blend(view, _real_rubble(canvas, view), cv2.blur(np.maximum(fallen, spill), (5, 5)))
+        blend(view, real_rubble(canvas, view), cv2.blur(np.maximum(fallen, spill), (5, 5)))
         return
     dust = canvas.colour(DUST)
     colours = [dust, dust * 1.2, dust * 0.75, view[roof].mean(0), canvas.colour(DUST), dust * rng.uniform(0.15, 0.6)]
@@ -89,15 +89,15 @@ def _heap(canvas: Canvas, view: np.ndarray, roof: np.ndarray, fallen: np.ndarray
         (0.25, rng.uniform(0.05, 0.4)),
         (0.6, rng.random() ** 2 * 0.3),
     ):
-        _scatter(canvas, view, debris, colours, size, cover)
-    _scatter(canvas, view, fallen, [canvas.colour(TIMBER), dust * 1.2], 0.07, rng.random() ** 2 * 0.08, stretch=20)
+        scatter(canvas, view, debris, colours, size, cover)
+    scatter(canvas, view, fallen, [canvas.colour(TIMBER), dust * 1.2], 0.07, rng.random() ** 2 * 0.08, stretch=20)
     # Dust and the camera soften some heaps far more than others.
     softened = cv2.GaussianBlur(view, (0, 0), rng.uniform(0.05, 0.2) / canvas.pixel_m)
     dusty = rng.uniform(0, 0.4)
     blend(view, softened * (1 - dusty) + dust * mound[..., None] * dusty, cv2.blur(debris * rng.random(), (5, 5)))
 
 
-def _real_rubble(canvas: Canvas, view: np.ndarray) -> np.ndarray:
+def real_rubble(canvas: Canvas, view: np.ndarray) -> np.ndarray:
     """A patchwork of real heaps. Shrunk and given contrast, they are as sharp as the town around them."""
     rng, paint = canvas.rng, np.zeros(view.shape, np.float32)
     tone = canvas.colour(DUST) * np.clip(view.mean() / 150, 0.55, 0.9)
@@ -117,8 +117,8 @@ def _pancake(canvas: Canvas, view: np.ndarray, roof: np.ndarray) -> None:
     rng, before = canvas.rng, view.copy()
     outside = cv2.distanceTransform((~roof).view(np.uint8), cv2.DIST_L2, 3) * canvas.pixel_m
     _heap(canvas, view, roof, outside <= (rng.uniform(1, 2.5) + 0.8 * canvas.noise(roof.shape, 7, 2)).clip(0))
-    whole = _one_side(canvas, roof, min(1, rng.uniform(0.55, 1.2))).astype(np.float32)
-    _lay_askew(canvas, view, before, whole, np.argwhere(roof).mean(0)[::-1], 0.15, 1.8)
+    whole = one_side(canvas, roof, min(1, rng.uniform(0.55, 1.2))).astype(np.float32)
+    lay_askew(canvas, view, before, whole, np.argwhere(roof).mean(0)[::-1], 0.15, 1.8)
 
 
 def _cave_in(canvas: Canvas, view: np.ndarray, roof: np.ndarray) -> None:
@@ -126,14 +126,14 @@ def _cave_in(canvas: Canvas, view: np.ndarray, roof: np.ndarray) -> None:
     before = view.copy()
     _heap(canvas, view, roof, roof)
     for _ in range(14):
-        _drop_slab(canvas, view, before, roof, canvas.rng.uniform(0.02, 0.08))
+        drop_slab(canvas, view, before, roof, canvas.rng.uniform(0.02, 0.08))
     depth = cv2.distanceTransform(roof.view(np.uint8), cv2.DIST_L2, 3) * canvas.pixel_m
     hole = _lowest(canvas.noise(roof.shape, 2) - depth, roof, canvas.rng.uniform(0.06, 0.3))
     blend(view, view * canvas.rng.uniform(0.15, 0.45), hole)
-    _scatter(canvas, view, hole, [canvas.colour(TIMBER)], 0.08, 0.25, stretch=16)
+    scatter(canvas, view, hole, [canvas.colour(TIMBER)], 0.08, 0.25, stretch=16)
 
 
-def _drop_slab(canvas: Canvas, view: np.ndarray, before: np.ndarray, roof: np.ndarray, share: float) -> None:
+def drop_slab(canvas: Canvas, view: np.ndarray, before: np.ndarray, roof: np.ndarray, share: float) -> None:
     rng = canvas.rng
     centre = rng.choice(np.argwhere(roof[::4, ::4]))[::-1] * 4.0
     side_px = np.sqrt(roof.sum() * share)
@@ -141,10 +141,10 @@ def _drop_slab(canvas: Canvas, view: np.ndarray, before: np.ndarray, roof: np.nd
     slab = cv2.fillPoly(
         np.zeros(roof.shape, np.float32), [(corners + rng.normal(0, side_px / 8, (4, 2))).astype(np.int32)], 1
     )
-    _lay_askew(canvas, view, before, slab * roof, centre, 0.3, 0.4)
+    lay_askew(canvas, view, before, slab * roof, centre, 0.3, 0.4)
 
 
-def _lay_askew(
+def lay_askew(
     canvas: Canvas, view: np.ndarray, before: np.ndarray, part: np.ndarray, centre: np.ndarray, skew: float, slip: float
 ) -> None:
     """Puts a part of the earlier picture back, turned by about `skew` radians and moved by about `slip`."""
@@ -156,7 +156,7 @@ def _lay_askew(
     blend(view, moved * rng.uniform(0.7, 1.2), alpha)
 
 
-def _scatter(
+def scatter(
     canvas: Canvas,
     view: np.ndarray,
     area: np.ndarray,
