@@ -20,8 +20,8 @@ from .rupture_scores import evaluation_scores
 from .ruptures import calibrated
 from .variants import output_of, train_variant, variant_parser
 
-# Each plan with the side of its tiles. The rate is constant, so a run may be stopped or prolonged at any time.
-FRUGAL = Plan(batch=4, rate=5e-4, optimiser=FUSED_ADAM, decay=0), 128
+# Each plan with the side of its tiles.
+FRUGAL = Plan(batch=4, rate=1.2e-3), 128
 # 26 epochs of 480 tiles.
 PUBLISHED = Plan(steps=26 * 480 // 12, batch=12, rate=1e-3, optimiser=FUSED_ADAM, decay=0), 256
 PATTERNS = 400

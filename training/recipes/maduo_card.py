@@ -14,6 +14,7 @@ SWITCHES = ("hybrid", "pyramid")
 TARGET = 0.8
 EXPERIMENTAL = "Experimental: it is short of its target, a line F1 of 0.80 on the outcrop. Prefer the default model."
 LIMITS = [
+    "It misses most short or faint cracks, and may leave a whole rupture of them untraced.",
     *CARD.limits,
     "Its loss makes cracks look broad, so those a few pixels apart merge. Its probability raster is too high.",
 ]
@@ -43,11 +44,12 @@ def variant(without: Sequence[str] = (), bold: bool = False, as_published: bool 
 
 def trained(card: Card, minutes: float, plan: Plan, side: int, bold: bool, device: str) -> Card:
     off = " and ".join(switch for switch, on in card.options.items() if not on)
+    optimiser = "Adam" if plan.optimiser else "Muon"
     story = (
         f"The rupture network of the Maduo study{f' without {off}' if off else ''}, from Xavier's random weights, "
-        f"with {'bold' if bold else 'fine'} labels, the weighted cross-entropy, and Adam at {plan.rate:g}. It was "
-        f"trained for {time_spent(minutes, device)}, on batches "
-        f"of {plan.batch} tiles of {side} pixels. The paper has 12 tiles of 256 pixels, at 0.001."
+        f"with {'bold' if bold else 'fine'} labels, the weighted cross-entropy, and {optimiser} at {plan.rate:g}. "
+        f"It was trained for {time_spent(minutes, device)}, on batches of {plan.batch} tiles of {side} pixels. "
+        "The paper has 12 tiles of 256 pixels, and Adam at 0.001."
     )
     scores = card.scores | {MINUTES: round(minutes, 1)}
     return replace(card, training="\n\n".join([story, DATA, CALIBRATION]), scores=scores)
