@@ -383,6 +383,10 @@ Rejected buildings do not count. A building in two overlapping orthophotos count
       <translation>所有内容都将重新下载。</translation>
     </message>
     <message>
+      <source>Experimental: it is short of its target, a mask mAP50 of 0.50 on Ludian. Prefer the default model.</source>
+      <translation>试验性模型：在鲁甸数据上的掩膜 mAP50 未达到 0.50 的目标。建议使用默认模型。</translation>
+    </message>
+    <message>
       <source>False alarm</source>
       <translation>误检</translation>
     </message>
@@ -575,12 +579,20 @@ For a computer without a network, write an offline bundle on a computer of the s
       <translation>该对象存在，且等级正确。</translation>
     </message>
     <message>
+      <source>It misses most short or faint cracks, and may leave a whole rupture of them untraced.</source>
+      <translation>大多数短小或不明显的裂缝会被漏检，由此类裂缝组成的整条破裂可能完全未被描绘。</translation>
+    </message>
+    <message>
       <source>It was trained on crops about 50 m wide, so larger buildings may be missed or split.</source>
       <translation>训练样本宽约 50 米，更大的建筑物可能被漏检或拆分。</translation>
     </message>
     <message>
       <source>Its limits are not known here. Give the model's file to the report to list them.</source>
       <translation>此处不知道该模型的局限。向报告提供模型文件即可列出。</translation>
+    </message>
+    <message>
+      <source>Its loss makes cracks look broad, so those a few pixels apart merge. Its probability raster is too high.</source>
+      <translation>其损失函数使裂缝显得较宽，相距仅几个像素的裂缝会合并。其概率栅格的数值偏高。</translation>
     </message>
     <message>
       <source>KMZ</source>
