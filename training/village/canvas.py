@@ -36,6 +36,10 @@ class Canvas:
             total += fine[: shape[0], : shape[1]] * 0.65**octave
         return total
 
+    def distance(self, mask: np.ndarray) -> np.ndarray:
+        """From each pixel to the mask."""
+        return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3) * self.pixel_m
+
     def colour(self, palette: Sequence[Sequence[int]]) -> np.ndarray:
         tone = self.rng.uniform(0.8, 1.15) * self.rng.uniform(0.96, 1.04, 3)
         return (np.array(palette[int(self.rng.integers(len(palette)))]) * tone).clip(0, 255).astype(np.float32)

@@ -42,7 +42,7 @@ def _patches(canvas: Canvas, roof: np.ndarray, share: float) -> np.ndarray:
     field = canvas.noise(roof.shape, canvas.rng.uniform(2, 8), 3)
     if canvas.rng.random() < 0.5:
         # Tiles slide off from the ridge first.
-        field -= cv2.distanceTransform(roof.view(np.uint8), cv2.DIST_L2, 3) * canvas.pixel_m * canvas.rng.uniform(1, 3)
+        field -= canvas.distance(~roof) * canvas.rng.uniform(1, 3)
     return _lowest(field, roof, share)
 
 
@@ -74,7 +74,7 @@ def _strip(canvas: Canvas, view: np.ndarray, roof: np.ndarray, bare: np.ndarray)
 
 def _heap(canvas: Canvas, view: np.ndarray, roof: np.ndarray, fallen: np.ndarray) -> None:
     rng = canvas.rng
-    distance = cv2.distanceTransform((~fallen).view(np.uint8), cv2.DIST_L2, 3) * canvas.pixel_m
+    distance = canvas.distance(fallen)
     spill = (rng.uniform(0.3, 1.8) + 0.6 * canvas.noise(roof.shape, 3) - distance).clip(0, 1) * ~roof
     if canvas.rubble and rng.random() < 0.55:
         blend(view, real_rubble(canvas, view), cv2.blur(np.maximum(fallen, spill), (5, 5)))
@@ -115,7 +115,7 @@ def real_rubble(canvas: Canvas, view: np.ndarray) -> np.ndarray:
 def _pancake(canvas: Canvas, view: np.ndarray, roof: np.ndarray) -> None:
     """Most of the roof is whole, and lies askew on a heap that spreads beyond the walls."""
     rng, before = canvas.rng, view.copy()
-    outside = cv2.distanceTransform((~roof).view(np.uint8), cv2.DIST_L2, 3) * canvas.pixel_m
+    outside = canvas.distance(roof)
     _heap(canvas, view, roof, outside <= (rng.uniform(1, 2.5) + 0.8 * canvas.noise(roof.shape, 7, 2)).clip(0))
     whole = one_side(canvas, roof, min(1, rng.uniform(0.55, 1.2))).astype(np.float32)
     lay_askew(canvas, view, before, whole, np.argwhere(roof).mean(0)[::-1], 0.15, 1.8)
@@ -127,7 +127,7 @@ def _cave_in(canvas: Canvas, view: np.ndarray, roof: np.ndarray) -> None:
     _heap(canvas, view, roof, roof)
     for _ in range(14):
         drop_slab(canvas, view, before, roof, canvas.rng.uniform(0.02, 0.08))
-    depth = cv2.distanceTransform(roof.view(np.uint8), cv2.DIST_L2, 3) * canvas.pixel_m
+    depth = canvas.distance(~roof)
     hole = _lowest(canvas.noise(roof.shape, 2) - depth, roof, canvas.rng.uniform(0.06, 0.3))
     blend(view, view * canvas.rng.uniform(0.15, 0.45), hole)
     scatter(canvas, view, hole, [canvas.colour(TIMBER)], 0.08, 0.25, stretch=16)

@@ -30,7 +30,7 @@ def with_fallen_blocks(town: Survey, rng: np.random.Generator, pixel_m: float, r
         window = np.s_[top : top + side, left : left + side]
         view, owners = canvas.pixels[window], objects[window]
         roof, before = _roof(canvas, side, length, width, angle)
-        heap = _distance(canvas, roof) <= (rng.uniform(0.5, 3.5) + canvas.noise(roof.shape, 7)).clip(0)
+        heap = canvas.distance(roof) <= (rng.uniform(0.5, 3.5) + canvas.noise(roof.shape, 7)).clip(0)
         if (owners[heap] >= len(town.classes)).any() or town.valid[window][heap].mean() < 0.6:
             continue
         standing = (owners > 0) & ~_buried(owners[heap], owners, objects)[owners]
@@ -58,12 +58,8 @@ def _roof(canvas: Canvas, side: int, length: float, width: float, angle: float) 
     return roof, cv2.warpAffine(patch, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE)
 
 
-def _distance(canvas: Canvas, mask: np.ndarray) -> np.ndarray:
-    return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3) * canvas.pixel_m
-
-
 def _bring_down(canvas: Canvas, view: np.ndarray, before: np.ndarray, roof: np.ndarray, heap: np.ndarray) -> None:
-    rng, dust, outside = canvas.rng, canvas.colour(PALE_DUST), _distance(canvas, heap)
+    rng, dust, outside = canvas.rng, canvas.colour(PALE_DUST), canvas.distance(heap)
     blend(view, dust * 0.85, (1 - outside / rng.uniform(2, 6)).clip(0) * rng.uniform(0.3, 1))
     ruin = view.copy()
     _wreckage(canvas, ruin, heap, dust, before[roof].mean(0))
@@ -77,7 +73,7 @@ def _bring_down(canvas: Canvas, view: np.ndarray, before: np.ndarray, roof: np.n
         whole = one_side(canvas, roof, min(1, rng.uniform(0.25, 1.1))).astype(np.float32)
         lay_askew(canvas, ruin, before, whole, np.divide(roof.shape, 2), 0.2, 1.5)
     # A heap is a hill, with a light side and a dark one.
-    height = np.sqrt(_distance(canvas, ~heap)) * rng.uniform(0.3, 2) + 0.25 * canvas.noise(heap.shape, 5, 2)
+    height = np.sqrt(canvas.distance(~heap)) * rng.uniform(0.3, 2) + 0.25 * canvas.noise(heap.shape, 5, 2)
     slope_y, slope_x = np.gradient(cv2.GaussianBlur(height, (0, 0), canvas.px(0.6)), canvas.pixel_m)
     light = (1 + 0.6 * (slope_x * canvas.shadow[0] + slope_y * canvas.shadow[1])).clip(0.45, 1.2)
     ruin = cv2.GaussianBlur(ruin, (0, 0), rng.uniform(0.06, 0.22) / canvas.pixel_m)
